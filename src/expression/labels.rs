@@ -1,0 +1,150 @@
+//! Reading and writing the concepts of a vocabulary of labels, which may hold any characters at all.
+
+use super::error::{ParseError, excerpt};
+use super::hints::{self, OPERATORS};
+use super::tokens::{Cursor, Kind, Token, fold, tokenize};
+
+pub struct Labels<'a> {
+    names: &'a [String],
+    /// The tokens of each label as typed without quotes; none for a label that cannot be, such as `mean`.
+    bare: Vec<Vec<Token>>,
+}
+
+fn starts_with(tokens: &[Token], prefix: &[Token]) -> bool {
+    let same = |(a, b): (&Token, &Token)| a.kind == b.kind && a.text == b.text;
+    !prefix.is_empty() && prefix.len() <= tokens.len() && tokens.iter().zip(prefix).all(same)
+}
+
+fn has_syntax(tokens: &[Token]) -> bool {
+    tokens.iter().any(|token| token.kind != Kind::Word)
+}
+
+fn quote(name: &str) -> String {
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+impl<'a> Labels<'a> {
+    pub fn new(names: &'a [String]) -> Self {
+        let bare = |name: &String| {
+            let tokens = tokenize(name, 0..name.len()).ok()?;
+            let has = |kind| tokens.iter().any(|token| token.kind == kind);
+            (has(Kind::Word) && !has(Kind::Quoted)).then_some(tokens)
+        };
+        Self { names, bare: names.iter().map(|name| bare(name).unwrap_or_default()).collect() }
+    }
+
+    /// The label as it must be typed to be read back in any expression.
+    pub fn name(&self, index: usize) -> String {
+        let (name, tokens) = (&self.names[index], &self.bare[index]);
+        let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
+        // Beside `black and white`, a bare `black` could run on into the operator after it.
+        let clashes = |(other, theirs): (usize, &Vec<Token>)| {
+            let is_twin = other != index && theirs.len() == tokens.len() && starts_with(theirs, tokens);
+            is_twin || (has_syntax(theirs) && theirs.iter().any(|token| token.text == tokens[0].text))
+        };
+        let is_plain = name.split(' ').all(is_word) && !tokens.is_empty() && !has_syntax(tokens);
+        if is_plain && !self.bare.iter().enumerate().any(clashes) { name.clone() } else { quote(name) }
+    }
+
+    /// The number of tokens in the longest label that `tokens` begin with.
+    pub fn longest(&self, tokens: &[Token]) -> Option<usize> {
+        self.bare.iter().filter(|label| starts_with(tokens, label)).map(Vec::len).max()
+    }
+
+    /// The quoted form of the label that an operator or a sign spells, if it spells one.
+    pub fn spelt_by(&self, token: &Token) -> Option<String> {
+        let is_syntax = !matches!(token.kind, Kind::Word | Kind::Quoted | Kind::End);
+        self.names.iter().find(|name| is_syntax && fold(name) == token.text).map(|name| quote(name))
+    }
+
+    /// Reads a label, and returns its index.
+    pub fn read(&self, cursor: &mut Cursor) -> Result<usize, ParseError> {
+        // A label wins over an article.
+        while cursor.is_at_article() && self.longest(cursor.rest()).is_none() {
+            if !matches!(cursor.ahead(1).kind, Kind::Word | Kind::Quoted) {
+                return Err(cursor.error_here("needs a label after it"));
+            }
+            cursor.take(1);
+        }
+        if cursor.peek().kind == Kind::Quoted {
+            let typed = cursor.peek().text.clone();
+            let folded = fold(&typed);
+            return self.choose(cursor, 1, &typed, |index| fold(&self.names[index]) == folded);
+        }
+        let words = cursor.rest().iter().take_while(|token| token.kind == Kind::Word).count();
+        let length = self.longest(cursor.rest()).ok_or_else(|| self.unknown(cursor, words.max(1)))?;
+        // `hair brwn` is a slip for `hair brown`, and not `hair` followed by a slip.
+        if words > length && self.longest(&cursor.rest()[length..]).is_none() {
+            let error = self.unknown(cursor, words);
+            if error.suggestion.as_ref().is_some_and(|meant| meant.split([' ', '_', '-']).count() > length) {
+                return Err(error);
+            }
+        }
+        let span = cursor.span_of(length);
+        let tokens = cursor.rest()[..length].to_vec();
+        let holds =
+            |other: &Vec<Token>| other.len() < length && (0..length).any(|at| starts_with(&tokens[at..], other));
+        if has_syntax(&tokens) && self.bare.iter().any(holds) {
+            let complaint = "is one label but holds another: put the one that you mean in double quotes";
+            return Err(cursor.error(span.clone(), complaint).suggesting(quote(&cursor.text[span])));
+        }
+        let typed = &cursor.text[span];
+        self.choose(cursor, length, typed, |index| {
+            self.bare[index].len() == length && starts_with(&tokens, &self.bare[index])
+        })
+    }
+
+    /// Takes `length` tokens as the label spelt exactly as `typed`, or else as the only one that `matches`.
+    fn choose(
+        &self,
+        cursor: &mut Cursor,
+        length: usize,
+        typed: &str,
+        matches: impl Fn(usize) -> bool,
+    ) -> Result<usize, ParseError> {
+        let found: Vec<usize> = match self.names.iter().position(|name| name == typed) {
+            Some(exact) => vec![exact],
+            None => (0..self.names.len()).filter(|&index| matches(index)).collect(),
+        };
+        match found[..] {
+            [] => Err(self.unknown(cursor, length)),
+            [index] => {
+                cursor.take(length);
+                Ok(index)
+            }
+            [first, second, ..] => {
+                let [first, second] = [first, second].map(|index| excerpt(&self.name(index)));
+                Err(cursor.error(cursor.span_of(length), &format!("could be {first} or {second}: type one exactly")))
+            }
+        }
+    }
+
+    /// The error for the next `length` tokens, which are no label.
+    fn unknown(&self, cursor: &Cursor, length: usize) -> ParseError {
+        const LISTED: usize = 12;
+        let known: Vec<&str> = self.names.iter().map(String::as_str).chain(OPERATORS).collect();
+        let spell =
+            |word: &str| self.names.iter().position(|name| name == word).map_or(word.into(), |index| self.name(index));
+        let names: Vec<String> = (0..self.names.len().min(LISTED)).map(|index| excerpt(&self.name(index))).collect();
+        let listing =
+            format!("its labels {} {}", if self.names.len() > LISTED { "include" } else { "are" }, names.join(", "));
+        let attempt = |length| hints::unknown(cursor, cursor.span_of(length), &known, spell, &listing);
+        // A few words are as long as any label gets; trying more would only cost time.
+        (1..=length.min(6))
+            .rev()
+            .map(attempt)
+            .find(|error| error.suggestion.is_some())
+            .unwrap_or_else(|| attempt(length))
+    }
+
+    /// The error for a word where an operator should be.
+    pub fn stray(&self, cursor: &Cursor) -> ParseError {
+        if cursor.is_at_article() || self.longest(cursor.rest()).is_some() {
+            hints::missing_operator(cursor)
+        } else if matches!(&*cursor.peek().text, "at" | "left" | "right" | "behind") {
+            cursor.error_here("needs a model with positions, and this one has only labels: IN confines one to a box")
+        } else {
+            self.unknown(cursor, 1)
+        }
+    }
+}

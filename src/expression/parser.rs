@@ -1,0 +1,228 @@
+//! Tokens -> tree, by recursive descent, within the language's limits.
+//!
+//! ```text
+//! or       = and {OR and}
+//! and      = negation {AND negation | NOT negation}
+//! negation = NOT negation | primary [":" weight] [IN box]     (the two suffixes in either order)
+//! primary  = concept | "(" or ")" | MEAN "(" or {"," or} ")"
+//! ```
+
+use std::ops::Range;
+
+use super::error::ParseError;
+use super::labels::Labels;
+use super::objects::{self, Objects};
+use super::tokens::{Cursor, Kind, tokenize};
+use super::{Expression, MAX_CHARACTERS, MAX_CONCEPTS, MAX_DEPTH, MAX_WEIGHT, hints, numbers};
+use crate::concept::{Concept, Vocabulary};
+
+type Parsed = Result<Expression, ParseError>;
+
+/// Reads an expression. A weight of 1 and parentheses that change nothing leave no node, and a term with both
+/// suffixes is `Within(Weighted(..))` in whichever order they were typed.
+pub fn parse(text: &str, vocabulary: &Vocabulary) -> Parsed {
+    if let Some((at, _)) = text.char_indices().nth(MAX_CHARACTERS) {
+        let message = format!("the expression has {} characters: the limit is {MAX_CHARACTERS}", text.chars().count());
+        return Err(ParseError::new(text, at..text.len(), message));
+    }
+    let tokens = tokenize(text, 0..text.len())?;
+    if tokens.is_empty() {
+        return Ok(Expression::And(Vec::new()));
+    }
+    let (words, tokens) = match vocabulary {
+        Vocabulary::Labels { labels } => (Words::Labels(Labels::new(labels)), tokens),
+        Vocabulary::Scenes { colours, shapes, range } => {
+            (Words::Objects(Objects { colours, shapes, range: *range }), objects::without_quotes(text, tokens)?)
+        }
+    };
+    let mut parser = Parser { cursor: Cursor::new(text, tokens), words, concepts: Vec::new(), depth: 0 };
+    let expression = parser.or()?;
+    if parser.cursor.peek().kind != Kind::End {
+        return Err(parser.missing_operator());
+    }
+    // The canonical form is what gets saved, so it must be readable too; `a|b` grows into `a AND b`.
+    let length = expression.canonical(vocabulary).chars().count();
+    if length > MAX_CHARACTERS {
+        let message =
+            format!("written out in full, the expression has {length} characters: the limit is {MAX_CHARACTERS}");
+        return Err(ParseError::new(text, 0..text.len(), message));
+    }
+    Ok(expression)
+}
+
+enum Words<'a> {
+    Labels(Labels<'a>),
+    Objects(Objects<'a>),
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    words: Words<'a>,
+    concepts: Vec<Concept>,
+    depth: usize,
+}
+
+impl Parser<'_> {
+    fn or(&mut self) -> Parsed {
+        let mut branches = vec![self.and()?];
+        while self.cursor.eat(Kind::Or).is_some() {
+            branches.push(self.and()?);
+        }
+        Ok(Expression::any(branches))
+    }
+
+    fn and(&mut self) -> Parsed {
+        let mut terms = vec![self.negation()?];
+        while self.cursor.eat(Kind::And).is_some() || self.cursor.peek().kind == Kind::Not {
+            terms.push(self.negation()?);
+        }
+        Ok(Expression::all(terms))
+    }
+
+    fn negation(&mut self) -> Parsed {
+        if self.operator() != Kind::Not {
+            return self.suffixed();
+        }
+        self.cursor.take(1);
+        let term = match self.operator() {
+            Kind::Not => self.nested(self.cursor.span_of(1), Self::negation)?,
+            _ => self.suffixed()?,
+        };
+        Ok(Expression::Not(Box::new(term)))
+    }
+
+    fn suffixed(&mut self) -> Parsed {
+        let mut term = self.primary()?;
+        let (mut has_weight, mut region) = (false, None);
+        loop {
+            let start = self.cursor.peek().span.start;
+            if self.cursor.eat(Kind::Colon).is_some() {
+                term = term.weighted(numbers::weight(&mut self.cursor, start)?);
+                if std::mem::replace(&mut has_weight, true) {
+                    return Err(self.cursor.error(self.cursor.since(start), "is a second weight: a term takes one"));
+                }
+                let peak = term.peak_weight();
+                if peak > MAX_WEIGHT {
+                    let complaint = format!("multiplies a weight inside it to {peak}: the limit is ±{MAX_WEIGHT}");
+                    return Err(self.cursor.error(self.cursor.since(start), &complaint));
+                }
+            } else if self.operator_after_term() == Kind::In {
+                self.cursor.take(1);
+                if region.replace(numbers::region(&mut self.cursor, start)?).is_some() {
+                    return Err(self.cursor.error(self.cursor.since(start), "is a second box: a term takes one"));
+                }
+            } else {
+                return Ok(region.into_iter().fold(term, |term, region| Expression::Within(Box::new(term), region)));
+            }
+        }
+    }
+
+    fn primary(&mut self) -> Parsed {
+        match self.operator() {
+            Kind::Word | Kind::Quoted => self.concept(),
+            Kind::Open => self.parenthesised(Self::or),
+            Kind::Mean if self.cursor.ahead(1).kind == Kind::Open => {
+                self.cursor.take(1);
+                self.parenthesised(Self::mean)
+            }
+            _ => Err(self.missing_term()),
+        }
+    }
+
+    fn mean(&mut self) -> Parsed {
+        let mut terms = vec![self.or()?];
+        while self.cursor.eat(Kind::Comma).is_some() {
+            terms.push(self.or()?);
+        }
+        Ok(Expression::Mean(terms))
+    }
+
+    fn parenthesised(&mut self, inside: fn(&mut Self) -> Parsed) -> Parsed {
+        let open = self.cursor.take(1);
+        let term = self.nested(open.clone(), inside)?;
+        match self.cursor.eat(Kind::Close) {
+            Some(_) => Ok(term),
+            None if self.cursor.peek().kind == Kind::End => Err(self.cursor.error(open, "is never closed: add `)`")),
+            None => Err(self.missing_operator()),
+        }
+    }
+
+    fn nested(&mut self, opening: Range<usize>, inside: fn(&mut Self) -> Parsed) -> Parsed {
+        if self.depth == MAX_DEPTH {
+            return Err(self.cursor.error(opening, &format!("nests too deeply: the limit is {MAX_DEPTH} levels")));
+        }
+        self.depth += 1;
+        let term = inside(self);
+        self.depth -= 1;
+        term
+    }
+
+    fn concept(&mut self) -> Parsed {
+        let start = self.cursor.peek().span.start;
+        let concept = match &self.words {
+            Words::Labels(labels) => Concept::Label(labels.read(&mut self.cursor)?),
+            Words::Objects(objects) => objects.read(&mut self.cursor)?,
+        };
+        if !self.concepts.contains(&concept) {
+            self.concepts.push(concept);
+        }
+        if self.concepts.len() > MAX_CONCEPTS {
+            let complaint = format!("is one concept too many: the limit is {MAX_CONCEPTS} distinct concepts");
+            return Err(self.cursor.error(self.cursor.since(start), &complaint));
+        }
+        Ok(Expression::Concept(concept))
+    }
+
+    /// The kind of the next token where a term may start. The first word of a label such as `not smiling` is a word.
+    fn operator(&self) -> Kind {
+        match &self.words {
+            Words::Labels(labels) if labels.longest(self.cursor.rest()).is_some() => Kind::Word,
+            _ => self.operator_after_term(),
+        }
+    }
+
+    /// The kind of the next token. The `in` of `in front of` is a word.
+    fn operator_after_term(&self) -> Kind {
+        match &self.words {
+            Words::Objects(_) if objects::relation(&self.cursor).is_some() => Kind::Word,
+            _ => self.cursor.peek().kind,
+        }
+    }
+
+    /// The error for whatever stands where a term should.
+    fn missing_term(&self) -> ParseError {
+        let cursor = &self.cursor;
+        let (next, previous) = (cursor.peek(), cursor.previous());
+        if let Words::Labels(labels) = &self.words {
+            for token in [Some(next), previous].into_iter().flatten() {
+                if let Some(quoted) = labels.spelt_by(token) {
+                    return cursor.error(token.span.clone(), "is a label only in double quotes").suggesting(quoted);
+                }
+            }
+        }
+        match (next.kind, previous) {
+            (Kind::Foreign, _) => hints::foreign(cursor),
+            (Kind::Mean, _) => cursor.error_here("needs its terms in parentheses, as in `MEAN(a, b)`"),
+            (Kind::End | Kind::Close, Some(previous)) => {
+                cursor.error(previous.span.clone(), "needs a concept after it")
+            }
+            _ => cursor.error_here("needs a concept before it"),
+        }
+    }
+
+    /// The error for whatever follows a complete term, being no operator.
+    fn missing_operator(&self) -> ParseError {
+        let cursor = &self.cursor;
+        match (self.operator_after_term(), &self.words) {
+            (Kind::Close, _) => cursor.error_here("closes nothing: remove it, or add `(` earlier"),
+            (Kind::Comma, _) => cursor.error_here("separates concepts only inside MEAN").suggesting(" AND "),
+            (Kind::Foreign, _) => hints::foreign(cursor),
+            (Kind::Open, Words::Objects(_)) if numbers::is_number(cursor.ahead(1)) => {
+                cursor.error_here("starts numbers, which need `at` before them for a position or `IN` for a box")
+            }
+            (Kind::Word, Words::Labels(labels)) => labels.stray(cursor),
+            (Kind::Word, Words::Objects(objects)) => objects.stray(cursor),
+            _ => hints::missing_operator(cursor),
+        }
+    }
+}
