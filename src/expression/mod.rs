@@ -2,6 +2,7 @@
 
 mod canonical;
 mod error;
+mod grounding;
 mod hints;
 mod labels;
 mod numbers;
@@ -14,6 +15,7 @@ mod tree;
 mod view;
 
 pub use error::ParseError;
+pub use grounding::{GroundingError, ground};
 pub use parser::parse;
 pub use tree::{Expression, Region};
 pub use view::{ObjectView, View};

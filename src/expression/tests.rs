@@ -21,8 +21,8 @@ pub(super) fn labels(names: &[&str]) -> Vocabulary {
 const NASTY_LABELS: &[&str] = &[
     "a", "the", "the end", "b", "mean", "AND", "not", "in", "at", "black", "white", "black and white", "not long",
     "long hair", "hair", "hair brown", "Cat", "cat", "cat in hat", "T-shirt/top", "café", "cafe\u{301}", "12\" single",
-    "“curly”", "back\\slash\\", " padded ", "two  spaces", "line\nbreak", "", "\u{200B}", "(", "a, b", "b :2", "5", "1,5",
-    "mean(a", "NOT (", "猫", "ＡＮＤ", "İ", "R&B", "🙂", "o'clock", "\"",
+    "“curly”", "back\\slash\\", " padded ", "two  spaces", "line\nbreak", "", "\u{200B}", "(", "a, b", "b :2", "5",
+    "1,5", "mean(a", "NOT (", "猫", "ＡＮＤ", "İ", "R&B", "🙂", "o'clock", "\"",
 ];
 
 #[track_caller]
@@ -271,8 +271,8 @@ fn the_canonical_form_parses_to_the_same_tree() {
 
 #[test]
 fn any_string_is_read_or_refused_without_a_panic() {
-    let syntax = "red|cube|object|at|left of|in front of|to the|AND|OR|NOT|IN|MEAN(|(|)|(|)|,|:|:2|0.5|-1|1e99|%|\"|“|”|\\|\
-        &|[|;|\u{FEFF}|\u{1B}|\n|（|at (0.5,0.5)|IN (0,0,1,1)";
+    let syntax = "red|cube|object|at|left of|in front of|to the|AND|OR|NOT|IN|MEAN(|(|)|(|)|,|:|:2|0.5|-1|1e99|%|\"|\
+        “|”|\\|&|[|;|\u{FEFF}|\u{1B}|\n|（|at (0.5,0.5)|IN (0,0,1,1)";
     let pieces: Vec<&str> = syntax.split('|').collect();
     let vocabularies = [scenes(), labels(NASTY_LABELS), scenes(), labels(&[])];
     let mut accepted = 0;
