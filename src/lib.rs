@@ -1,1 +1,26 @@
+//! Composable Diffusion (Liu et al., ECCV 2022). `docs/architecture.md` maps the modules.
 
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod concept;
+#[cfg(feature = "cli")]
+pub mod data;
+#[cfg(feature = "cli")]
+pub mod evaluation;
+pub mod expression;
+#[cfg(feature = "cli")]
+pub mod files;
+pub mod job;
+pub mod kernels;
+pub mod model;
+pub mod picture;
+pub mod random;
+pub mod sampling;
+#[cfg(feature = "cli")]
+pub mod training;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+/// Runs a future to its end. Only a browser has to wait for its device asynchronously.
+#[cfg(feature = "cli")]
+pub use pollster::block_on as wait;

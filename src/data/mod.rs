@@ -1,7 +1,10 @@
 //! The pictures that models are trained on.
 
 mod camera;
+mod examples;
 pub mod render;
 pub mod scene;
 mod solid;
 pub mod sprite;
+
+pub use examples::{Example, Examples, Scenes};

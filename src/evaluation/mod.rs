@@ -1,4 +1,9 @@
 //! Measures what a model drew, from its pixels alone. Sampling never uses any of this.
 
+pub mod classifier;
 pub mod judge;
+mod quality;
+pub mod results;
+pub mod suite;
+pub mod tasks;
 pub mod truth;

@@ -1,0 +1,75 @@
+//! The `conjoin` command. Every failure exits with status 2.
+
+mod eval;
+mod models;
+mod readouts;
+mod render;
+mod sample;
+mod train;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::Parser;
+
+use crate::expression::{self, Expression};
+use crate::model::Model;
+
+/// Composable Diffusion: sample pictures that satisfy several concepts at once
+#[derive(Parser)]
+#[command(name = "conjoin", version)]
+enum Command {
+    /// Sample an expression, such as "red cube AND NOT blue"
+    Sample(sample::Arguments),
+    /// Print an expression's canonical form
+    Parse {
+        #[arg(allow_hyphen_values = true)]
+        expression: String,
+        /// A shipped model's name, a model file or a mixture file
+        #[arg(long, value_name = "NAME|FILE", default_value = models::DEFAULT)]
+        model: String,
+    },
+    /// Render random scenes, with their ground truth
+    Render(render::Arguments),
+    /// Train a model
+    Train(train::Arguments),
+    /// Train a small model to predict what a larger one does
+    Distill(train::DistillArguments),
+    /// Measure how often a model's pictures satisfy their expressions
+    Eval(eval::Arguments),
+}
+
+/// Parses, with carets under the cause of an error.
+fn parse(text: &str, model: &Model) -> Result<Expression> {
+    expression::parse(text, &model.vocabulary).map_err(|error| anyhow!(error.render(text)))
+}
+
+/// Prints a line; unlike `println!`, it does not panic when the reader has gone.
+fn print(text: &str) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Sample(arguments) => sample::run(arguments),
+        Command::Parse { expression, model } => {
+            let model = models::load(&model)?;
+            print(&parse(&expression, &model)?.canonical(&model.vocabulary))
+        }
+        Command::Render(arguments) => render::run(arguments),
+        Command::Train(arguments) => train::run(arguments),
+        Command::Distill(arguments) => train::distill(arguments),
+        Command::Eval(arguments) => eval::run(arguments),
+    }
+}
+
+pub fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

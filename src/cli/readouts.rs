@@ -1,0 +1,40 @@
+//! `conjoin sample --readouts`: what each concept did to one picture.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::expression::Expression;
+use crate::job::{Job, Report};
+use crate::model::Model;
+use crate::picture::Picture;
+use crate::sampling::Options;
+use crate::{files, wait};
+
+/// Steps shown side by side.
+const MAX_COLUMNS: usize = 20;
+
+/// Samples the kept candidate again, reading out every step.
+pub fn write(model: &Model, expression: &Expression, report: &Report, folder: &Path) -> Result<()> {
+    let options = Options { best_of: None, ..report.settings.into() };
+    let mut job = Job::new(model, expression, options, report.chosen_seed, 1)?;
+    let (mut steps, mut rows) = (Vec::new(), vec![Vec::new(); report.concepts.len()]);
+    for step in 0..report.settings.steps {
+        wait(job.step())?;
+        let mut readout = wait(job.run().readout())?;
+        let terms = std::mem::take(&mut readout.terms);
+        if step.is_multiple_of(report.settings.steps.div_ceil(MAX_COLUMNS)) {
+            for (row, term) in rows.iter_mut().zip(terms) {
+                row.push(Picture::square(term.into_iter().map(|value| 0.5 + value / 2.0)));
+            }
+        }
+        steps.push(readout);
+    }
+    let path = |name: &str| folder.join(format!("{:04}-{name}", report.seed));
+    if let Some(row) = rows.first() {
+        files::write(&path("terms.png"), &Picture::sheet(&rows.concat(), row.len()).to_png(None))?;
+    }
+    let document = json!({ "report": report, "lifts": wait(job.lift())?.concepts, "steps": steps });
+    files::write(&path("readouts.json"), &serde_json::to_vec_pretty(&document)?)
+}

@@ -1,0 +1,57 @@
+//! What training asks of a source of pictures, and the scenes as one.
+
+use super::render::render;
+use super::scene::{self, Object, Scene};
+use crate::concept::{Concept, Description, Relation};
+use crate::random::Random;
+
+pub struct Example {
+    /// `None` one time in ten, which trains the unconditional.
+    pub concept: Option<Concept>,
+    /// RGB, from 0 to 1.
+    pub pixels: Vec<f32>,
+    /// The ground truth, where there is any.
+    pub objects: Vec<Object>,
+}
+
+pub trait Examples {
+    /// A concept first, and then a picture given that it holds.
+    fn draw(&self, random: &mut Random) -> Example;
+
+    /// A picture, and `count` concepts that hold of it. They may repeat.
+    fn with_truths(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>);
+}
+
+/// Scenes, rendered as they are needed.
+pub struct Scenes;
+
+impl Examples for Scenes {
+    fn draw(&self, random: &mut Random) -> Example {
+        let (concept, scene) = scene::training_example(random);
+        Example { concept, pixels: render(&scene), objects: scene.objects }
+    }
+
+    fn with_truths(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>) {
+        let scene = Scene::random(random);
+        (render(&scene), (0..count).map(|_| truth(&scene.objects, random)).collect())
+    }
+}
+
+fn truth(objects: &[Object], random: &mut Random) -> Concept {
+    let pick = |random: &mut Random| {
+        let object = objects[random.below(objects.len())];
+        let (colour, shape) = (random.chance(0.8).then_some(object.colour), random.chance(0.8).then_some(object.shape));
+        (Description { colour, shape }, object.centre)
+    };
+    let kind = random.below(10);
+    loop {
+        let ((subject, at), (object, other)) = (pick(random), pick(random));
+        let relation = Relation::ALL[random.below(Relation::ALL.len())];
+        match kind {
+            0..3 => return Concept::Placed(subject, at),
+            6.. if relation.holds(at, other) => return Concept::Related(subject, relation, object),
+            6.. if objects.len() > 1 => {}
+            _ => return Concept::Object(subject),
+        }
+    }
+}

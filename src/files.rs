@@ -1,0 +1,50 @@
+//! Reading and writing files, with errors that name them.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+/// No model, checkpoint, mixture or PNG of ours comes near this.
+const MAX_BYTES: u64 = 1 << 30;
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let cannot = || format!("cannot read {}", path.display());
+    let metadata = std::fs::metadata(path).with_context(cannot)?;
+    ensure!(metadata.is_file(), "{} is not a file", path.display());
+    ensure!(metadata.len() <= MAX_BYTES, "{} is larger than the limit of 1 GiB", path.display());
+    std::fs::read(path).with_context(cannot)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read(path)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed, "{} is not UTF-8 text; save it as UTF-8", path.display());
+    Ok(text.into_owned())
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// The folder that holds a file, created if need be.
+pub fn folder_for(path: &Path) -> Result<&Path> {
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
+    ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    Ok(folder)
+}
+
+/// Leaves the old file or the new one, whole, whenever the process or the machine stops.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = folder_for(path)?;
+    let write = || -> std::io::Result<()> {
+        // Made by hand because a plain temporary file is readable by its owner alone.
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,112 @@
+//! The SIMD kernels with their gradients, as operations in burn's autodiff graph.
+
+use burn::backend::autodiff::checkpoint::base::Checkpointer;
+use burn::backend::autodiff::checkpoint::strategy::NoCheckpointing;
+use burn::backend::autodiff::grads::Gradients;
+use burn::backend::autodiff::ops::{Backward, Ops};
+use burn::backend::{Autodiff, TensorMetadata};
+use burn::tensor::{Device, Tensor, TensorData};
+use burn_flex::{Flex, FlexTensor};
+
+use super::epilogue::Epilogue;
+use super::{Array, Simd, add_chunks, array, attention, conv, tensor};
+use crate::kernels::{Conv, Fusion, Kernels};
+
+/// Weights change at every step, so they stay plain matrices and are laid out at each use.
+pub struct DifferentiableSimd;
+
+impl Kernels for DifferentiableSimd {
+    fn device(&self) -> Device {
+        Device::flex()
+    }
+
+    fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {
+        // An absent operand is stood in for by the bias, and given no gradient.
+        let table = fusion.modulation.map(|modulation| modulation.table);
+        let operands =
+            [input, &layer.weight, &layer.bias, table.unwrap_or(&layer.bias), fusion.residual.unwrap_or(&layer.bias)];
+        let (table_dims, residual_dims) = (table.map(Tensor::dims), fusion.residual.map(Tensor::dims));
+
+        let (input, weight, shape) = (array(input), array(&layer.weight), layer.shape);
+        let epilogue = Epilogue::new(input.dims, layer, fusion);
+        let linear = conv::convolve(input.values(), input.dims, &conv::lay_out(weight.values(), shape), shape);
+        let kept = if epilogue.rereads() { linear.clone() } else { Vec::new() };
+        let output = tensor(epilogue.apply(linear), epilogue.dims);
+
+        record(operands, &output, move |gradient, [of_input, ..]| {
+            let inner = epilogue.gradients(&kept, gradient.values());
+            let of_linear = inner.linear.as_deref().unwrap_or(gradient.values());
+            let (of_weight, of_input) =
+                conv::gradients(input.values(), input.dims, weight.values(), shape, of_linear, of_input);
+            [
+                of_input.map(|values| storage(values, input.dims)),
+                Some(storage(of_weight, weight.dims)),
+                Some(storage(inner.bias, [1, 1, 1, shape.outputs])),
+                table_dims.map(|dims| storage(inner.table, dims)),
+                residual_dims.map(|dims| fold_rows(gradient, dims)),
+            ]
+        })
+    }
+
+    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
+        let input = array(qkv);
+        record([qkv], &Simd.attend(qkv), move |gradient, _| {
+            [Some(storage(attention::gradient(input.values(), input.dims, gradient.values()), input.dims))]
+        })
+    }
+}
+
+fn storage(values: Vec<f32>, dims: [usize; 4]) -> FlexTensor {
+    FlexTensor::from_data(TensorData::new(values, dims))
+}
+
+/// Sums the consecutive rows that one row of a tensor of shape `dims` served.
+fn fold_rows(gradient: Array, dims: [usize; 4]) -> FlexTensor {
+    if gradient.dims == dims {
+        return gradient.storage;
+    }
+    let mut folded = vec![0.0; dims.iter().product()];
+    let (length, served) = (folded.len() / dims[0], gradient.values().len() / dims[0]);
+    for (sum, rows) in folded.chunks_exact_mut(length).zip(gradient.values().chunks_exact(served)) {
+        add_chunks(sum, rows);
+    }
+    storage(folded, dims)
+}
+
+/// Given the output's gradient and which operands want theirs, returns the operands' gradients.
+type Rule<const N: usize> = Box<dyn FnOnce(Array, [bool; N]) -> [Option<FlexTensor>; N] + Send>;
+
+struct Operation<const N: usize>(Rule<N>);
+
+impl<const N: usize> std::fmt::Debug for Operation<N> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("SIMD kernel")
+    }
+}
+
+impl<const N: usize> Backward<Flex, N> for Operation<N> {
+    type State = ();
+
+    fn backward(self, ops: Ops<(), N>, gradients: &mut Gradients, _: &mut Checkpointer) {
+        let storage = gradients.consume::<Flex>(&ops.node).to_contiguous();
+        let gradient = Array { dims: storage.shape().dims(), storage };
+        let of_operands = self.0(gradient, ops.parents.each_ref().map(Option::is_some));
+        for (parent, gradient) in ops.parents.into_iter().zip(of_operands) {
+            if let (Some(parent), Some(gradient)) = (parent, gradient) {
+                gradients.register::<Flex>(parent.id, gradient);
+            }
+        }
+    }
+}
+
+fn record<const N: usize>(
+    operands: [&Tensor<4>; N],
+    output: &Tensor<4>,
+    rule: impl FnOnce(Array, [bool; N]) -> [Option<FlexTensor>; N] + Send + 'static,
+) -> Tensor<4> {
+    let nodes = operands.map(|operand| {
+        operand.clone().autodiff().try_into_primitive::<Autodiff<Flex>>().expect("a tensor on the CPU").node()
+    });
+    let prepared = Operation(Box::new(rule)).prepare::<NoCheckpointing>(nodes).compute_bound();
+    Tensor::from_primitive::<Autodiff<Flex>>(prepared.stateless(array(output).storage))
+}

@@ -1,0 +1,84 @@
+//! The linear part of a convolution, for each kind of window.
+
+use std::borrow::Cow;
+
+use super::matmul::Product;
+use super::winograd;
+use crate::kernels::{ConvShape, Window};
+
+pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
+    if shape.window == Window::Square { winograd::transform_filters(weight).into() } else { weight.into() }
+}
+
+/// `weight` is laid out.
+pub fn convolve(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShape) -> Vec<f32> {
+    if shape.window == Window::Square {
+        return winograd::convolve(input, dims, weight);
+    }
+    let windows = windows(input, dims, shape);
+    let product = Product::new(windows.len() / shape.depth(), shape.depth(), shape.columns());
+    let mut output = vec![0.0; product.rows * product.columns];
+    product.run(&windows, weight, &mut output);
+    match shape.window {
+        Window::Up(side) => swap_axes(&output, dims[2], side, side * shape.outputs),
+        _ => output,
+    }
+}
+
+/// The input with each window's values side by side.
+fn windows(input: &[f32], [_, _, width, _]: [usize; 4], shape: ConvShape) -> Cow<'_, [f32]> {
+    match shape.window {
+        Window::Down(side) => swap_axes(input, side, width / side, side * shape.inputs).into(),
+        _ => input.into(),
+    }
+}
+
+/// From `[.., outer, inner, run]` to `[.., inner, outer, run]`.
+fn swap_axes(values: &[f32], outer: usize, inner: usize, run: usize) -> Vec<f32> {
+    let mut swapped = Vec::with_capacity(values.len());
+    for block in values.chunks_exact(outer * inner * run) {
+        for second in 0..inner {
+            for first in 0..outer {
+                swapped.extend_from_slice(&block[(first * inner + second) * run..][..run]);
+            }
+        }
+    }
+    swapped
+}
+
+/// The gradients of the weight and, if it is wanted, of the input. `weight` is the plain matrix.
+#[cfg(feature = "cli")]
+pub fn gradients(
+    input: &[f32],
+    dims: [usize; 4],
+    weight: &[f32],
+    shape: ConvShape,
+    gradient: &[f32],
+    of_input: bool,
+) -> (Vec<f32>, Option<Vec<f32>>) {
+    use super::matmul::transpose;
+
+    let output_dims = shape.output(dims, 1);
+    let adjoint = |window| ConvShape { window, inputs: shape.outputs, outputs: shape.inputs };
+    let adjoint = match shape.window {
+        Window::Down(side) => adjoint(Window::Up(side)),
+        Window::Up(side) => adjoint(Window::Down(side)),
+        same => adjoint(same),
+    };
+    let input_gradient = of_input.then(|| {
+        let taps = if shape.window == Window::Square { 9 } else { 1 };
+        let mirrored: Vec<_> = weight.rchunks(weight.len() / taps).map(|tap| transpose(tap, shape.columns())).collect();
+        convolve(gradient, output_dims, &lay_out(&mirrored.concat(), adjoint), adjoint)
+    });
+    if shape.window == Window::Square {
+        return (winograd::weight_gradient(input, dims, gradient), input_gradient);
+    }
+    const PIXELS_IN_CACHE: usize = 64;
+    let (depth, columns) = (shape.depth(), shape.columns());
+    let (inputs, errors) = (windows(input, dims, shape), windows(gradient, output_dims, adjoint));
+    let mut weight_gradient = vec![0.0; weight.len()];
+    for (inputs, errors) in inputs.chunks(PIXELS_IN_CACHE * depth).zip(errors.chunks(PIXELS_IN_CACHE * columns)) {
+        Product::summing_outer(depth, inputs.len() / depth, columns).run(inputs, errors, &mut weight_gradient);
+    }
+    (weight_gradient, input_gradient)
+}

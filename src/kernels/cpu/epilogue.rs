@@ -1,0 +1,159 @@
+//! What follows a convolution's linear part: modulation, bias, SiLU and the residual, in one pass.
+
+use super::lanes::{Lanes, vectorised};
+use super::{Array, array};
+use crate::kernels::{Conv, FIELDS, Fusion, MODULATION_TERMS};
+
+pub struct Epilogue {
+    /// The output's shape.
+    pub dims: [usize; 4],
+    repeat: usize,
+    bias: Array,
+    /// The table, its column and the fields.
+    modulation: Option<(Array, usize, Array)>,
+    activate: bool,
+    residual: Option<Array>,
+}
+
+/// One row's modulation vectors and fields.
+type RowModulation<'a> = Option<(&'a [f32], &'a [f32])>;
+
+impl Epilogue {
+    pub fn new(input_dims: [usize; 4], layer: &Conv, fusion: Fusion) -> Self {
+        Self {
+            dims: layer.shape.output(input_dims, fusion.repeat),
+            repeat: fusion.repeat,
+            bias: array(&layer.bias),
+            modulation: fusion.modulation.map(|given| (array(given.table), given.column, array(given.fields))),
+            activate: fusion.activate,
+            residual: fusion.residual.map(array),
+        }
+    }
+
+    fn row_length(&self) -> usize {
+        self.dims[1] * self.dims[2] * self.dims[3]
+    }
+
+    /// Where an output row's vectors start in the table.
+    fn vectors_at(&self, row: usize) -> usize {
+        self.modulation.as_ref().map_or(0, |(table, column, _)| row % table.dims[0] * table.dims[3] + column)
+    }
+
+    fn modulation_of(&self, row: usize) -> RowModulation<'_> {
+        self.modulation.as_ref().map(|(table, _, fields)| {
+            let vectors = &table.values()[self.vectors_at(row)..][..MODULATION_TERMS * self.dims[3]];
+            (vectors, fields.row(row % fields.dims[0]))
+        })
+    }
+
+    /// Whether the linear part is needed again, for another row or for the gradient.
+    pub fn rereads(&self) -> bool {
+        self.repeat > 1 || self.activate || self.modulation.is_some()
+    }
+
+    pub fn apply(&self, linear: Vec<f32>) -> Vec<f32> {
+        let length = self.row_length();
+        let mut output = match self.repeat {
+            1 => linear,
+            repeat => linear.chunks_exact(length).flat_map(|row| vec![row; repeat]).collect::<Vec<_>>().concat(),
+        };
+        for (row, values) in output.chunks_exact_mut(length).enumerate() {
+            let residual = self.residual.as_ref().map(|residual| residual.row(row * residual.dims[0] / self.dims[0]));
+            let (bias, modulation) = (self.bias.values(), self.modulation_of(row));
+            vectorised!(self.dims[3], finish_row(values, bias, modulation, self.activate, residual));
+        }
+        output
+    }
+}
+
+/// The factor and the offset that take the linear part to SiLU's argument.
+#[inline(always)]
+fn affine<V: Lanes>(bias: &[f32], modulation: RowModulation, pixel: usize, channel: usize) -> (V, V) {
+    let (one, mut offset) = (V::splat(1.0), V::load(bias, channel));
+    let Some((vectors, fields)) = modulation else { return (one, offset) };
+    for (field, &strength) in fields[pixel * FIELDS..][..FIELDS].iter().enumerate() {
+        offset = V::load(vectors, (1 + field) * bias.len() + channel).scale_add(strength, offset);
+    }
+    (one.add(V::load(vectors, channel)), offset)
+}
+
+#[inline(always)]
+fn finish_row<V: Lanes>(
+    values: &mut [f32],
+    bias: &[f32],
+    modulation: RowModulation,
+    activate: bool,
+    residual: Option<&[f32]>,
+) {
+    let channels = bias.len();
+    for (pixel, values) in values.chunks_exact_mut(channels).enumerate() {
+        for channel in (0..channels).step_by(V::COUNT) {
+            let (factor, offset) = affine::<V>(bias, modulation, pixel, channel);
+            let mut value = V::load(values, channel).mul_add(factor, offset);
+            if activate {
+                value = value.mul(value.sigmoid());
+            }
+            if let Some(residual) = residual {
+                value = value.add(V::load(residual, pixel * channels + channel));
+            }
+            value.store(values, channel);
+        }
+    }
+}
+
+#[cfg(feature = "cli")]
+pub struct Gradients {
+    /// `None` when it is the output's gradient unchanged.
+    pub linear: Option<Vec<f32>>,
+    pub bias: Vec<f32>,
+    pub table: Vec<f32>,
+}
+
+#[cfg(feature = "cli")]
+impl Epilogue {
+    /// `linear` is what `apply` was given, and is read only if [`rereads`](Self::rereads) says so.
+    pub fn gradients(&self, linear: &[f32], gradient: &[f32]) -> Gradients {
+        let (length, channels) = (self.row_length(), self.dims[3]);
+        let mut bias = vec![0.0; channels];
+        if !self.rereads() {
+            super::add_chunks(&mut bias, gradient);
+            return Gradients { linear: None, bias, table: Vec::new() };
+        }
+        let mut table = vec![0.0; self.modulation.as_ref().map_or(0, |(table, ..)| table.values().len())];
+        let mut of_linear = vec![0.0; linear.len()];
+        for (row, gradient) in gradient.chunks_exact(length).enumerate() {
+            let source = row / self.repeat * length..(row / self.repeat + 1) * length;
+            let sums = [&mut of_linear[source.clone()], &mut bias, &mut table[self.vectors_at(row)..]];
+            vectorised!(channels, row_gradients(self, row, &linear[source], gradient, sums));
+        }
+        Gradients { linear: Some(of_linear), bias, table }
+    }
+}
+
+#[cfg(feature = "cli")]
+#[inline(always)]
+fn row_gradients<V: Lanes>(epilogue: &Epilogue, row: usize, linear: &[f32], gradient: &[f32], sums: [&mut [f32]; 3]) {
+    let [of_linear, of_bias, of_vectors] = sums;
+    let (bias, modulation, one) = (epilogue.bias.values(), epilogue.modulation_of(row), V::splat(1.0));
+    let channels = bias.len();
+    for pixel in 0..linear.len() / channels {
+        for channel in (0..channels).step_by(V::COUNT) {
+            let at = pixel * channels + channel;
+            let (factor, offset) = affine::<V>(bias, modulation, pixel, channel);
+            let (value, mut slope) = (V::load(linear, at), V::load(gradient, at));
+            if epilogue.activate {
+                let argument = value.mul_add(factor, offset);
+                let sigmoid = argument.sigmoid();
+                slope = slope.mul(sigmoid).mul(argument.mul_add(one.sub(sigmoid), one));
+            }
+            slope.mul(factor).add_to(of_linear, at);
+            slope.add_to(of_bias, channel);
+            if let Some((_, fields)) = modulation {
+                slope.mul(value).add_to(of_vectors, channel);
+                for (field, &strength) in fields[pixel * FIELDS..][..FIELDS].iter().enumerate() {
+                    slope.scale(strength).add_to(of_vectors, (1 + field) * channels + channel);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The matrix product that all the CPU kernels spend their time in. The matrices are small, so nothing is packed.
+
+use super::lanes::{Lanes, vectorised};
+
+/// `rows × depth` times `depth × columns`.
+#[derive(Clone, Copy)]
+pub struct Product {
+    pub rows: usize,
+    pub depth: usize,
+    pub columns: usize,
+    /// The left matrix is stored as `depth × rows`.
+    pub transposed: bool,
+    /// The product is added to the output.
+    pub accumulate: bool,
+}
+
+impl Product {
+    pub fn new(rows: usize, depth: usize, columns: usize) -> Self {
+        Self { rows, depth, columns, transposed: false, accumulate: false }
+    }
+
+    /// Adds `leftᵀ · right`: the shape of every weight's gradient.
+    #[cfg(feature = "cli")]
+    pub fn summing_outer(rows: usize, depth: usize, columns: usize) -> Self {
+        Self { rows, depth, columns, transposed: true, accumulate: true }
+    }
+
+    #[inline(never)]
+    pub fn run(self, left: &[f32], right: &[f32], output: &mut [f32]) {
+        assert!(left.len() >= self.rows * self.depth && right.len() >= self.depth * self.columns);
+        assert!(output.len() >= self.rows * self.columns);
+        vectorised!(self.columns, multiply(self, left, right, output));
+    }
+}
+
+#[inline(always)]
+fn multiply<V: Lanes>(product: Product, left: &[f32], right: &[f32], output: &mut [f32]) {
+    let mut row = 0;
+    while row < product.rows {
+        // Two blocks of four run faster than one of six and one of two.
+        row += match product.rows - row {
+            remaining @ 6.. if V::BLOCK_ROWS >= 6 && remaining != 8 => band::<V, 6>(product, row, left, right, output),
+            4.. => band::<V, 4>(product, row, left, right, output),
+            _ => band::<V, 1>(product, row, left, right, output),
+        };
+    }
+}
+
+/// Fills `ROWS` rows of the output from `row` on, and returns their number.
+#[inline(always)]
+fn band<V: Lanes, const ROWS: usize>(
+    product: Product,
+    row: usize,
+    left: &[f32],
+    right: &[f32],
+    output: &mut [f32],
+) -> usize {
+    let (left, output) = (
+        left[if product.transposed { row } else { row * product.depth }..].as_ptr(),
+        &mut output[row * product.columns..],
+    );
+    let mut column = 0;
+    // SAFETY: `Product::run` checked the three lengths, and every block lies inside its matrix.
+    unsafe {
+        while column + 2 * V::COUNT <= product.columns {
+            block::<V, ROWS, 2>(product, left, right.as_ptr().add(column), output.as_mut_ptr().add(column));
+            column += 2 * V::COUNT;
+        }
+        if column < product.columns {
+            block::<V, ROWS, 1>(product, left, right.as_ptr().add(column), output.as_mut_ptr().add(column));
+        }
+    }
+    ROWS
+}
+
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
+    product: Product,
+    left: *const f32,
+    right: *const f32,
+    output: *mut f32,
+) {
+    let (row_stride, depth_stride) = if product.transposed { (1, product.rows) } else { (product.depth, 1) };
+    let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
+    unsafe {
+        for inner in 0..product.depth {
+            let mut factors = [V::splat(0.0); VECTORS];
+            for vector in 0..VECTORS {
+                factors[vector] = V::read(right.add(inner * product.columns + vector * V::COUNT));
+            }
+            for row in 0..ROWS {
+                let scalar = V::splat(*left.add(row * row_stride + inner * depth_stride));
+                for vector in 0..VECTORS {
+                    sums[row][vector] = scalar.mul_add(factors[vector], sums[row][vector]);
+                }
+            }
+        }
+        for row in 0..ROWS {
+            for vector in 0..VECTORS {
+                let to = output.add(row * product.columns + vector * V::COUNT);
+                let sum = if product.accumulate { sums[row][vector].add(V::read(to)) } else { sums[row][vector] };
+                sum.write(to);
+            }
+        }
+    }
+}
+
+pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
+    let rows = matrix.len() / columns;
+    let mut transposed = vec![0.0; matrix.len()];
+    for (column, line) in transposed.chunks_exact_mut(rows).enumerate() {
+        for (value, row) in line.iter_mut().zip(matrix.chunks_exact(columns)) {
+            *value = row[column];
+        }
+    }
+    transposed
+}

@@ -1,0 +1,82 @@
+//! The network's operations as SIMD kernels on burn's CPU tensors.
+
+mod attention;
+#[cfg(feature = "cli")]
+mod autodiff;
+mod conv;
+mod epilogue;
+mod lanes;
+mod matmul;
+#[cfg(test)]
+mod tests;
+mod winograd;
+
+use burn::tensor::{Device, Tensor, TensorData};
+use burn_flex::{Flex, FlexTensor};
+
+#[cfg(feature = "cli")]
+pub use autodiff::DifferentiableSimd;
+use epilogue::Epilogue;
+
+use super::{Conv, ConvShape, Fusion, Kernels};
+
+pub struct Simd;
+
+impl Kernels for Simd {
+    fn device(&self) -> Device {
+        Device::flex()
+    }
+
+    fn lay_out(&self, weight: &[f32], shape: ConvShape) -> Tensor<4> {
+        let weight = conv::lay_out(weight, shape).into_owned();
+        let dims = [1, 1, weight.len() / shape.columns(), shape.columns()];
+        tensor(weight, dims)
+    }
+
+    fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {
+        let input = array(input);
+        let epilogue = Epilogue::new(input.dims, layer, fusion);
+        let linear = conv::convolve(input.values(), input.dims, array(&layer.weight).values(), layer.shape);
+        tensor(epilogue.apply(linear), epilogue.dims)
+    }
+
+    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
+        let qkv = array(qkv);
+        let [rows, height, width, channels] = qkv.dims;
+        tensor(attention::attend(qkv.values(), qkv.dims), [rows, height, width, channels / 3])
+    }
+}
+
+/// A tensor's values, contiguous and shared with it.
+struct Array {
+    storage: FlexTensor,
+    dims: [usize; 4],
+}
+
+impl Array {
+    fn values(&self) -> &[f32] {
+        self.storage.as_slice().expect("a contiguous f32 tensor")
+    }
+
+    fn row(&self, row: usize) -> &[f32] {
+        let length = self.dims[1] * self.dims[2] * self.dims[3];
+        &self.values()[row * length..][..length]
+    }
+}
+
+fn array(tensor: &Tensor<4>) -> Array {
+    let storage = tensor.clone().without_autodiff().try_into_primitive::<Flex>().expect("a tensor on the CPU");
+    Array { storage: storage.to_contiguous(), dims: tensor.dims() }
+}
+
+fn tensor(values: Vec<f32>, dims: [usize; 4]) -> Tensor<4> {
+    Tensor::from_primitive::<Flex>(FlexTensor::from_data(TensorData::new(values, dims)))
+}
+
+/// Adds each `sum`-sized chunk of `values` to `sum`.
+#[cfg(feature = "cli")]
+fn add_chunks(sum: &mut [f32], values: &[f32]) {
+    for chunk in values.chunks_exact(sum.len()) {
+        sum.iter_mut().zip(chunk).for_each(|(sum, value)| *sum += value);
+    }
+}

@@ -1,0 +1,322 @@
+//! 3×3 convolution as Winograd's F(4×4, 3×3) (Lavin and Gray 2016): `Y = Aᵀ[(G g Gᵀ) ⊙ (Bᵀ d B)]A`.
+//! A 4×4 tile of output costs 36 multiplications for each pair of channels, where the direct sum costs 144.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use super::lanes::{Lanes, vectorised};
+use super::matmul::Product;
+
+/// Points of a transformed tile. Each has its own plane of `tiles × channels` values, and its own matrix product.
+pub const PLANES: usize = 36;
+/// Tiles transformed at a time: few enough for their planes to stay in the level 2 cache.
+const BATCH: usize = 24;
+
+thread_local! {
+    static SCRATCH: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A linear map from `FROM` values to `TO`, applied along both axes of a tile.
+trait Transform<const FROM: usize, const TO: usize> {
+    fn line<V: Lanes>(values: [V; FROM]) -> [V; TO];
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+    fn tile<V: Lanes>(read: impl Fn(usize, usize) -> V, mut write: impl FnMut(usize, usize, V)) {
+        let mut across = [[V::splat(0.0); TO]; FROM];
+        let mut line = [V::splat(0.0); FROM];
+        for y in 0..FROM {
+            for x in 0..FROM {
+                line[x] = read(y, x);
+            }
+            across[y] = Self::line(line);
+        }
+        for x in 0..TO {
+            for y in 0..FROM {
+                line[y] = across[y][x];
+            }
+            let down = Self::line(line);
+            for y in 0..TO {
+                write(y, x, down[y]);
+            }
+        }
+    }
+}
+
+/// `Bᵀ`
+struct Input;
+impl Transform<6, 6> for Input {
+    #[inline(always)]
+    fn line<V: Lanes>([d0, d1, d2, d3, d4, d5]: [V; 6]) -> [V; 6] {
+        let (even_wide, odd_wide) = (d2.scale_add(-4.0, d4), d1.scale_add(-4.0, d3));
+        let (even, odd) = (d4.sub(d2), d3.sub(d1));
+        [
+            d0.sub(d2).scale_add(4.0, even),
+            even_wide.add(odd_wide),
+            even_wide.sub(odd_wide),
+            odd.scale_add(2.0, even),
+            odd.scale_add(-2.0, even),
+            odd.scale_add(-4.0, d5.sub(d3)),
+        ]
+    }
+}
+
+/// `Aᵀ`
+struct Output;
+impl Transform<6, 4> for Output {
+    #[inline(always)]
+    fn line<V: Lanes>([m0, m1, m2, m3, m4, m5]: [V; 6]) -> [V; 4] {
+        let (near_sum, near_gap, far_sum, far_gap) = (m1.add(m2), m1.sub(m2), m3.add(m4), m3.sub(m4));
+        [
+            m0.add(near_sum).add(far_sum),
+            far_gap.scale_add(2.0, near_gap),
+            far_sum.scale_add(4.0, near_sum),
+            far_gap.scale_add(8.0, near_gap).add(m5),
+        ]
+    }
+}
+
+/// `G`
+struct Filter;
+impl Transform<3, 6> for Filter {
+    #[inline(always)]
+    fn line<V: Lanes>([g0, g1, g2]: [V; 3]) -> [V; 6] {
+        let (near, far) = (g0.add(g2).scale(-1.0 / 6.0), g2.scale_add(4.0, g0).scale(1.0 / 24.0));
+        [
+            g0.scale(0.25),
+            g1.scale_add(-1.0 / 6.0, near),
+            g1.scale_add(1.0 / 6.0, near),
+            g1.scale_add(1.0 / 12.0, far),
+            g1.scale_add(-1.0 / 12.0, far),
+            g2,
+        ]
+    }
+}
+
+/// The 4×4 tiles that cover a batch of pictures, numbered row by row.
+#[derive(Clone, Copy)]
+struct Tiling {
+    rows: usize,
+    height: usize,
+    width: usize,
+}
+
+impl Tiling {
+    fn batches(self) -> impl Iterator<Item = Range<usize>> {
+        let tiles = self.rows * self.height.div_ceil(4) * self.width.div_ceil(4);
+        // Equal batches, so that the last does not stream all the filters for a tile or two.
+        let batch = tiles.div_ceil(tiles.div_ceil(BATCH)).next_multiple_of(4);
+        (0..tiles).step_by(batch).map(move |first| first..tiles.min(first + batch))
+    }
+
+    /// Where each pixel of a tile widened by `margin` starts, or `usize::MAX` outside the picture.
+    #[inline(always)]
+    fn offsets<const SIDE: usize>(self, tile: usize, channels: usize) -> [[usize; SIDE]; SIDE] {
+        let margin = (SIDE - 4) / 2;
+        let (across, down) = (self.width.div_ceil(4), self.height.div_ceil(4));
+        let (row, top, left) = (tile / (across * down), tile / across % down * 4, tile % across * 4);
+        let mut offsets = [[usize::MAX; SIDE]; SIDE];
+        for (y, line) in offsets.iter_mut().enumerate() {
+            for (x, offset) in line.iter_mut().enumerate() {
+                let (y, x) = ((top + y).wrapping_sub(margin), (left + x).wrapping_sub(margin));
+                if y < self.height && x < self.width {
+                    *offset = ((row * self.height + y) * self.width + x) * channels;
+                }
+            }
+        }
+        offsets
+    }
+}
+
+/// The planes of one batch of tiles.
+struct Planes<'a> {
+    values: &'a mut [f32],
+    channels: usize,
+}
+
+impl Planes<'_> {
+    /// One cache line more than a plane needs, so that a tile's points fall in different cache sets.
+    fn stride(channels: usize) -> usize {
+        BATCH * channels + 16
+    }
+
+    fn with_two(first: usize, second: usize, work: impl FnOnce(Planes, Planes)) {
+        SCRATCH.with_borrow_mut(|scratch| {
+            let lengths = [first, second].map(|channels| PLANES * Self::stride(channels));
+            scratch.resize(scratch.len().max(lengths[0] + lengths[1] + 16), 0.0);
+            let aligned = scratch.as_ptr().align_offset(64);
+            let (head, tail) = scratch[aligned..].split_at_mut(lengths[0]);
+            work(Planes { values: head, channels: first }, Planes { values: tail, channels: second });
+        });
+    }
+
+    fn plane(&mut self, plane: usize) -> &mut [f32] {
+        &mut self.values[plane * Self::stride(self.channels)..]
+    }
+
+    #[inline(always)]
+    fn gather<V: Lanes, T: Transform<SIDE, 6>, const SIDE: usize>(
+        &mut self,
+        pictures: &[f32],
+        tiling: Tiling,
+        tiles: Range<usize>,
+    ) {
+        let (channels, stride) = (self.channels, Self::stride(self.channels));
+        assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
+        for (slot, tile) in tiles.enumerate() {
+            let offsets = tiling.offsets::<SIDE>(tile, channels);
+            for channel in (0..channels).step_by(V::COUNT) {
+                let (from, to) = (pictures[channel..].as_ptr(), self.values[slot * channels + channel..].as_mut_ptr());
+                // SAFETY: the offsets lie inside the pictures, and the slot inside every plane.
+                T::tile(
+                    #[inline(always)]
+                    |y, x| match offsets[y][x] {
+                        usize::MAX => V::splat(0.0),
+                        offset => unsafe { V::read(from.add(offset)) },
+                    },
+                    #[inline(always)]
+                    |y, x, value: V| unsafe { value.write(to.add((y * 6 + x) * stride)) },
+                );
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn gather_input<V: Lanes>(planes: &mut Planes, pictures: &[f32], tiling: Tiling, tiles: Range<usize>) {
+    planes.gather::<V, Input, 6>(pictures, tiling, tiles);
+}
+
+#[inline(always)]
+fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tiling, tiles: Range<usize>) {
+    let (channels, stride) = (planes.channels, Planes::stride(planes.channels));
+    assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
+    for (slot, tile) in tiles.enumerate() {
+        let offsets = tiling.offsets::<4>(tile, channels);
+        for channel in (0..channels).step_by(V::COUNT) {
+            let (from, to) = (planes.values[slot * channels + channel..].as_ptr(), pictures[channel..].as_mut_ptr());
+            // SAFETY: the slot lies inside every plane, and the offsets inside the pictures.
+            Output::tile(
+                #[inline(always)]
+                |y, x| unsafe { V::read(from.add((y * 6 + x) * stride)) },
+                #[inline(always)]
+                |y, x, value: V| match offsets[y][x] {
+                    usize::MAX => {}
+                    offset => unsafe { value.write(to.add(offset)) },
+                },
+            );
+        }
+    }
+}
+
+/// Applies `T` across `FROM × FROM` consecutive matrices, and returns `TO × TO` of them.
+#[inline(always)]
+fn transform_matrices<V: Lanes, T: Transform<FROM, TO>, const FROM: usize, const TO: usize>(from: &[f32]) -> Vec<f32> {
+    // A run of each matrix at a time: their starts often share a cache set.
+    const RUN: usize = 64;
+    let length = from.len() / (FROM * FROM);
+    let mut to = vec![0.0; TO * TO * length];
+    let mut staged = [[0.0; RUN]; PLANES];
+    for start in (0..length).step_by(RUN) {
+        let run = RUN.min(length - start);
+        for at in (0..run).step_by(V::COUNT) {
+            T::tile(
+                #[inline(always)]
+                |y, x| V::load(from, (y * FROM + x) * length + start + at),
+                #[inline(always)]
+                |y, x, value: V| value.store(&mut staged[y * TO + x], at),
+            );
+        }
+        for (matrix, values) in to.chunks_exact_mut(length).zip(&staged) {
+            matrix[start..start + run].copy_from_slice(&values[..run]);
+        }
+    }
+    to
+}
+
+/// From `[3, 3, inputs, outputs]` to `[6, 6, inputs, outputs]`.
+pub fn transform_filters(weight: &[f32]) -> Vec<f32> {
+    #[inline(always)]
+    fn transform<V: Lanes>(weight: &[f32]) -> Vec<f32> {
+        transform_matrices::<V, Filter, 3, 6>(weight)
+    }
+    vectorised!(weight.len() / 9, transform(weight))
+}
+
+pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filters: &[f32]) -> Vec<f32> {
+    let (tiling, outputs) = (Tiling { rows, height, width }, filters.len() / (PLANES * inputs));
+    let mut output = vec![0.0; rows * height * width * outputs];
+    Planes::with_two(inputs, outputs, |mut data, mut products| {
+        for tiles in tiling.batches() {
+            vectorised!(inputs, gather_input(&mut data, input, tiling, tiles.clone()));
+            for (plane, filter) in filters.chunks_exact(inputs * outputs).enumerate() {
+                Product::new(tiles.len(), inputs, outputs).run(data.plane(plane), filter, products.plane(plane));
+            }
+            vectorised!(outputs, scatter_output(&products, &mut output, tiling, tiles.clone()));
+        }
+    });
+    output
+}
+
+/// The gradient of the 3×3 weight: `Gᵀ[Σ (Bᵀ d B) ⊙ (A dY Aᵀ)]G`.
+#[cfg(feature = "cli")]
+pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4], gradient: &[f32]) -> Vec<f32> {
+    /// `A`
+    struct OutputAdjoint;
+    impl Transform<4, 6> for OutputAdjoint {
+        #[inline(always)]
+        fn line<V: Lanes>([y0, y1, y2, y3]: [V; 4]) -> [V; 6] {
+            let (even, odd, even_wide, odd_wide) =
+                (y0.add(y2), y1.add(y3), y2.scale_add(4.0, y0), y3.scale_add(4.0, y1));
+            [
+                y0,
+                even.add(odd),
+                even.sub(odd),
+                odd_wide.scale_add(2.0, even_wide),
+                odd_wide.scale_add(-2.0, even_wide),
+                y3,
+            ]
+        }
+    }
+
+    /// `Gᵀ`
+    struct FilterAdjoint;
+    impl Transform<6, 3> for FilterAdjoint {
+        #[inline(always)]
+        fn line<V: Lanes>([u0, u1, u2, u3, u4, u5]: [V; 6]) -> [V; 3] {
+            let (near, far) = (u1.add(u2).scale(-1.0 / 6.0), u3.add(u4));
+            [
+                u0.scale_add(0.25, far.scale_add(1.0 / 24.0, near)),
+                u3.sub(u4).scale_add(1.0 / 12.0, u2.sub(u1).scale(1.0 / 6.0)),
+                far.scale_add(1.0 / 6.0, near).add(u5),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn gather_gradient<V: Lanes>(planes: &mut Planes, pictures: &[f32], tiling: Tiling, tiles: Range<usize>) {
+        planes.gather::<V, OutputAdjoint, 4>(pictures, tiling, tiles);
+    }
+
+    #[inline(always)]
+    fn untransform<V: Lanes>(filters: &[f32]) -> Vec<f32> {
+        transform_matrices::<V, FilterAdjoint, 6, 3>(filters)
+    }
+
+    let (tiling, outputs) = (Tiling { rows, height, width }, gradient.len() / (rows * height * width));
+    let mut filters = vec![0.0; PLANES * inputs * outputs];
+    Planes::with_two(inputs, outputs, |mut data, mut errors| {
+        for tiles in tiling.batches() {
+            vectorised!(inputs, gather_input(&mut data, input, tiling, tiles.clone()));
+            vectorised!(outputs, gather_gradient(&mut errors, gradient, tiling, tiles.clone()));
+            for (plane, filter) in filters.chunks_exact_mut(inputs * outputs).enumerate() {
+                Product::summing_outer(inputs, tiles.len(), outputs).run(
+                    data.plane(plane),
+                    errors.plane(plane),
+                    filter,
+                );
+            }
+        }
+    });
+    vectorised!(inputs * outputs, untransform(&filters))
+}

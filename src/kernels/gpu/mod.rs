@@ -1,0 +1,198 @@
+//! Every operation as one dispatch of our own WGSL, on burn-wgpu's tensors. None of burn's kernels is used or linked.
+
+mod shader;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use burn::backend::DispatchDevice;
+use burn::cubecl::client::Client;
+use burn::cubecl::server::{Handle, KernelArguments};
+use burn::cubecl::{self, CubeCount};
+use burn::tensor::wgpu::{MemoryConfiguration, WgpuSetup, wgpu};
+use burn::tensor::{DType, Device, Tensor};
+use burn_wgpu::{CubeDim, CubeTensor, SourceKernel, Wgpu, WgpuResource};
+
+pub use shader::Tile;
+use shader::{Shader, WORKGROUP};
+
+use super::{Conv, ConvShape, DeviceError, Download, Fusion, Guide, HEAD_WIDTH, Kernels, Move, Update, Window};
+
+#[derive(Clone)]
+pub struct Wgsl {
+    device: cubecl::Device,
+    client: Client,
+    tile: Tile,
+    /// Each convolution's row counts, uploaded once: an upload between two dispatches would split the pass.
+    rows: RefCell<HashMap<[u32; 6], Handle>>,
+}
+
+fn handle(tensor: &Tensor<4>) -> Handle {
+    tensor.clone().try_into_primitive::<Wgpu>().expect("a tensor on the GPU").handle
+}
+
+fn failure(error: impl ToString) -> DeviceError {
+    DeviceError(error.to_string())
+}
+
+impl Wgsl {
+    pub async fn start() -> Result<(Self, WgpuSetup), DeviceError> {
+        // WebGPU does not let one dispatch read one part of a buffer and write another.
+        let options = Device::wgpu_options().memory_config(MemoryConfiguration::ExclusivePages).tasks_max(128);
+        let (device, setup) = options.init_with_setup_async().await.map_err(failure)?;
+        let DispatchDevice::Cube(device) = device.as_dispatch().clone() else { unreachable!("a wgpu device") };
+        let is_software = setup.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let tile = if is_software { Tile::SOFTWARE } else { Tile::HARDWARE };
+        Ok((Self { client: device.client(), device, tile, rows: RefCell::default() }, setup))
+    }
+
+    pub fn with_tile(self, tile: Tile) -> Self {
+        Self { tile, ..self }
+    }
+
+    /// Submits all the work so far.
+    pub fn flush(&self) -> Result<(), DeviceError> {
+        self.client.flush().map_err(failure)
+    }
+
+    /// Waits for all the work so far, and reads nothing back.
+    pub fn settle(&self) -> impl Future<Output = Result<(), DeviceError>> + use<> {
+        let done = self.client.sync();
+        async { done.await.map_err(failure) }
+    }
+
+    /// The buffer behind a tensor, for as long as the tensor lives.
+    pub fn resource(&self, tensor: &Tensor<4>) -> Result<WgpuResource, DeviceError> {
+        type Server = cubecl::wgpu::WgpuServer<burn_wgpu::AutoCompiler>;
+        Ok(self.client.get_resource::<Server>(handle(tensor)).map_err(failure)?.resource().clone())
+    }
+
+    fn wrap(&self, handle: Handle, shape: [usize; 4]) -> Tensor<4> {
+        let (client, device) = (self.client.clone(), self.device.clone());
+        Tensor::from_primitive::<Wgpu>(CubeTensor::new_contiguous(client, device, shape.into(), handle, DType::F32))
+    }
+
+    fn empty(&self, shape: [usize; 4]) -> Tensor<4> {
+        self.wrap(self.client.empty(shape.iter().product::<usize>() * size_of::<f32>()), shape)
+    }
+
+    /// Runs `invocations` for each of `rows`. The buffers are in the order of the shader's bindings.
+    fn launch(&self, shader: Shader, invocations: usize, rows: usize, buffers: impl IntoIterator<Item = Handle>) {
+        self.client.launch(
+            Box::new(SourceKernel::new(shader, CubeDim::new_1d(WORKGROUP as u32))),
+            CubeCount::Static(invocations.div_ceil(WORKGROUP) as u32, rows as u32, 1),
+            KernelArguments::new().with_buffers(buffers.into_iter().map(Handle::binding).collect()),
+        );
+    }
+
+    /// Matches `Guide` in `guide.wgsl`. `rows` is the number of predictions for one sample.
+    fn encode(&self, guide: &Guide, rows: usize, numbers: &[f32]) -> Handle {
+        const HEADER_WORDS: usize = 12;
+        let length = guide.masks.dims()[1..].iter().product();
+        let counts = [length, rows, guide.terms.len(), guide.choices.len(), guide.branches()].map(|count| count as u32);
+        let mut words: Vec<_> = counts.into_iter().chain(numbers.iter().map(|number| number.to_bits())).collect();
+        words.resize(HEADER_WORDS, 0);
+        let terms = guide.terms.iter().map(|term| ([term.row, term.mask, term.branch], term.weight));
+        let choices = guide.choices.iter().map(|or| ([or.parent, or.branches.start, or.branches.end], or.weight));
+        // A binding must have room for one entry, even when there are none.
+        for (indices, weight) in terms.chain(choices).chain([([0; 3], 0.0)]) {
+            words.extend(indices.map(|index| index as u32).into_iter().chain([weight.to_bits()]));
+        }
+        self.client.create_from_slice(bytemuck::cast_slice(&words))
+    }
+}
+
+impl Kernels for Wgsl {
+    fn device(&self) -> Device {
+        Device::new(DispatchDevice::Cube(self.device.clone()))
+    }
+
+    fn upload(&self, values: Vec<f32>, shape: [usize; 4]) -> Tensor<4> {
+        self.wrap(self.client.create_from_slice(bytemuck::cast_slice(&values)), shape)
+    }
+
+    fn download(&self, tensor: &Tensor<4>) -> Download {
+        let (client, handle) = (self.client.clone(), handle(tensor));
+        Box::pin(async move {
+            let bytes = client.read_async(vec![handle]).await.map_err(failure)?;
+            Ok(bytes[0].as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
+        })
+    }
+
+    /// As 4×4 blocks, each of which WGSL reads as a matrix from four inputs to four outputs.
+    fn lay_out(&self, weight: &[f32], shape: ConvShape) -> Tensor<4> {
+        let columns = shape.columns();
+        let mut blocks = Vec::with_capacity(weight.len());
+        for band in weight.chunks_exact(4 * columns) {
+            for column in (0..columns).step_by(4) {
+                band.chunks_exact(columns).for_each(|line| blocks.extend_from_slice(&line[column..column + 4]));
+            }
+        }
+        self.upload(blocks, [shape.depth() / 4, columns / 4, 4, 4])
+    }
+
+    fn conv(
+        &self,
+        input: &Tensor<4>,
+        layer: &Conv,
+        Fusion { repeat, modulation, activate, residual }: Fusion,
+    ) -> Tensor<4> {
+        let (shape, dims) = (layer.shape, input.dims());
+        let output = self.empty(shape.output(dims, repeat));
+        let [_, height, width, _] = if let Window::Up(_) = shape.window { dims } else { output.dims() };
+        let tile = Tile {
+            lines: self.tile.lines.min(height),
+            groups: if shape.columns().is_multiple_of(4 * self.tile.groups) { self.tile.groups } else { 1 },
+        };
+
+        // An absent operand is never read, so any buffer that is large enough stands in for it.
+        let absent = &layer.weight;
+        let (table, column, fields) = modulation.map_or((absent, 0, absent), |it| (it.table, it.column, it.fields));
+        let residual_repeat = residual.map_or(1, |residual| dims[0] * repeat / residual.dims()[0]);
+        let rows = [repeat, table.dims()[0], table.dims()[3], column, fields.dims()[0], residual_repeat];
+        let rows = rows.map(|count| count as u32);
+        let upload = || self.client.create_from_slice(bytemuck::cast_slice(&rows));
+        let rows = self.rows.borrow_mut().entry(rows).or_insert_with(upload).clone();
+
+        let (modulated, has_residual) = (modulation.is_some(), residual.is_some());
+        let shader = Shader::Conv { shape, cells: [height, width], tile, modulated, activate, residual: has_residual };
+        let invocations = height.div_ceil(tile.lines) * width.div_ceil(4) * shape.columns() / (4 * tile.groups);
+        let operands = [input, &layer.weight, &layer.bias, table, fields, residual.unwrap_or(absent)].map(handle);
+        self.launch(shader, invocations, dims[0], operands.into_iter().chain([rows, handle(&output)]));
+        output
+    }
+
+    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
+        let [rows, height, width, channels] = qkv.dims();
+        let output = self.empty([rows, height, width, channels / 3]);
+        let (tokens, heads) = (height * width, channels / 3 / HEAD_WIDTH);
+        self.launch(Shader::Attend { tokens, heads }, tokens * heads, rows, [qkv, &output].map(handle));
+        output
+    }
+
+    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
+        let Update { samples, predictions, gates, extra, guidance, clip, mix } = update;
+        let dims = samples.dims();
+        let encoded = self.encode(guide, predictions.dims()[0] / dims[0], &[&[guidance][..], &clip, &mix].concat());
+        let (moved, denoised) = (self.empty(dims), self.empty(dims));
+        let tensors = [samples, predictions, gates, &guide.masks, extra, &moved, &denoised].map(handle);
+        self.launch(Shader::Update, dims[1..].iter().product(), dims[0], [encoded].into_iter().chain(tensors));
+        (moved, denoised)
+    }
+
+    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
+        let samples = step.from.dims()[0];
+        let encoded = self.encode(guide, step.predictions.dims()[0] / samples, &[step.sigma, step.reach()]);
+        let output = self.empty(tracked.dims());
+        let tensors = [step.from, step.to, step.predictions, &guide.masks, tracked, &output].map(handle);
+        self.launch(Shader::Track, WORKGROUP * guide.terms.len(), samples, [encoded].into_iter().chain(tensors));
+        output
+    }
+
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>) -> Tensor<4> {
+        let samples = tracked.dims()[0];
+        let gates = self.empty([samples, 1, 1, guide.branches()]);
+        self.launch(Shader::Gate, 1, samples, [self.encode(guide, 0, &[]), handle(tracked), handle(&gates)]);
+        gates
+    }
+}

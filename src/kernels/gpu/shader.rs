@@ -1,0 +1,80 @@
+//! The WGSL files, each specialised by a header of constants.
+
+use burn::cubecl::prelude::KernelId;
+use burn_wgpu::{KernelSource, SourceTemplate};
+
+use crate::kernels::stock::LENGTH_FLOOR;
+use crate::kernels::{ConvShape, SHARPNESS, Window};
+
+pub const WORKGROUP: usize = 64;
+
+/// What one invocation of a convolution computes, in fours: lines of four cells, and groups of four columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tile {
+    pub lines: usize,
+    pub groups: usize,
+}
+
+impl Tile {
+    /// A GPU wants many small invocations, to keep its cores occupied.
+    pub const HARDWARE: Self = Self { lines: 1, groups: 1 };
+    /// A software adapter pays for every load, so each should feed many sums.
+    pub const SOFTWARE: Self = Self { lines: 2, groups: 2 };
+}
+
+/// A pipeline. None depends on the number of rows, so a new expression compiles nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shader {
+    Conv { shape: ConvShape, cells: [usize; 2], tile: Tile, modulated: bool, activate: bool, residual: bool },
+    Attend { tokens: usize, heads: usize },
+    Update,
+    Track,
+    Gate,
+}
+
+impl KernelSource for Shader {
+    fn source(&self) -> SourceTemplate {
+        let guide = || include_str!("../../../shaders/guide.wgsl").to_owned();
+        let (header, body) = match *self {
+            Self::Conv {
+                shape,
+                cells: [height, width],
+                tile: Tile { lines, groups },
+                modulated,
+                activate,
+                residual,
+            } => {
+                let ConvShape { window, inputs, outputs } = shape;
+                let square = window == Window::Square;
+                let down = if let Window::Down(side) = window { side } else { 1 };
+                let up = if let Window::Up(side) = window { side } else { 1 };
+                let header = format!(
+                    "const SQUARE = {square}; const DOWN = {down}u; const UP = {up}u;
+                     const INPUTS = {inputs}u; const OUTPUTS = {outputs}u; const HEIGHT = {height}u;
+                     const WIDTH = {width}u; const LINES = {lines}u; const GROUPS = {groups}u;
+                     const MODULATED = {modulated}; const ACTIVATE = {activate}; const RESIDUAL = {residual};"
+                );
+                (header, include_str!("../../../shaders/conv.wgsl"))
+            }
+            Self::Attend { tokens, heads } => {
+                let header = format!(
+                    "const TOKENS = {tokens}u; const HEADS = {heads}u;
+                     const SHARPNESS = {SHARPNESS}f; const LENGTH_FLOOR = {LENGTH_FLOOR}f;"
+                );
+                (header, include_str!("../../../shaders/attend.wgsl"))
+            }
+            Self::Update => (guide(), include_str!("../../../shaders/update.wgsl")),
+            Self::Track => (guide(), include_str!("../../../shaders/track.wgsl")),
+            Self::Gate => (guide(), include_str!("../../../shaders/gate.wgsl")),
+        };
+        SourceTemplate::new(format!("const WORKGROUP = {WORKGROUP}u;\n{header}\n{body}"))
+    }
+
+    fn id(&self) -> KernelId {
+        KernelId::new::<Self>().info(*self)
+    }
+
+    fn lang(&self) -> &'static str {
+        "wgsl"
+    }
+}

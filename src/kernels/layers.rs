@@ -1,0 +1,100 @@
+//! The arguments of the network's two operations, convolution and attention.
+
+use burn::tensor::Tensor;
+
+/// Channels in one attention head.
+pub const HEAD_WIDTH: usize = 16;
+/// An attention logit is this times the cosine of query and key, so its exponential cannot overflow.
+pub const SHARPNESS: f32 = 8.0;
+/// Maps over the picture that a modulation adds, each times a vector of channels.
+pub const FIELDS: usize = 4;
+/// Vectors in one modulation: a scale, then one for each field.
+pub const MODULATION_TERMS: usize = 1 + FIELDS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Window {
+    /// 1×1.
+    Point,
+    /// 3×3, padded with zeros.
+    Square,
+    /// Each n×n patch becomes one pixel.
+    Down(usize),
+    /// Each pixel becomes an n×n patch.
+    Up(usize),
+}
+
+/// A convolution's weight is a `depth × columns` matrix. Rows run over `[y, x, input]` of the window, and columns over
+/// `[y, x, output]` of the patch that is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ConvShape {
+    pub window: Window,
+    pub inputs: usize,
+    pub outputs: usize,
+}
+
+impl ConvShape {
+    pub fn depth(self) -> usize {
+        match self.window {
+            Window::Square => 9 * self.inputs,
+            Window::Down(side) => side * side * self.inputs,
+            Window::Point | Window::Up(_) => self.inputs,
+        }
+    }
+
+    pub fn columns(self) -> usize {
+        match self.window {
+            Window::Up(side) => side * side * self.outputs,
+            _ => self.outputs,
+        }
+    }
+
+    /// The shape of the result for an input of the given shape.
+    pub fn output(self, [rows, height, width, _]: [usize; 4], repeat: usize) -> [usize; 4] {
+        let scaled = |length: usize| match self.window {
+            Window::Down(side) => length / side,
+            Window::Up(side) => length * side,
+            Window::Point | Window::Square => length,
+        };
+        [rows * repeat, scaled(height), scaled(width), self.outputs]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Conv {
+    pub shape: ConvShape,
+    /// As [`Kernels::lay_out`](super::Kernels::lay_out) left it.
+    pub weight: Tensor<4>,
+    /// `[1, 1, 1, outputs]`
+    pub bias: Tensor<4>,
+}
+
+/// What a convolution does to its result before storing it.
+#[derive(Clone, Copy)]
+pub struct Fusion<'a> {
+    /// Each input row gives this many consecutive output rows: where one picture fans out into its concepts.
+    pub repeat: usize,
+    pub modulation: Option<Modulation<'a>>,
+    /// Whether SiLU follows.
+    pub activate: bool,
+    /// With fewer rows than the output, each serves consecutive output rows.
+    pub residual: Option<&'a Tensor<4>>,
+}
+
+impl<'a> Fusion<'a> {
+    pub const NONE: Self = Self { repeat: 1, modulation: None, activate: false, residual: None };
+
+    pub fn adding(residual: &'a Tensor<4>) -> Self {
+        Self { residual: Some(residual), ..Self::NONE }
+    }
+}
+
+/// FiLM whose shift varies over the picture: `h·(1 + scale) + Σₖ fieldₖ·shiftₖ`.
+/// With fewer rows than the output, `table` and `fields` are cycled through.
+#[derive(Clone, Copy)]
+pub struct Modulation<'a> {
+    /// `[rows, 1, 1, columns]`; this layer's `MODULATION_TERMS` vectors start at `column`.
+    pub table: &'a Tensor<4>,
+    pub column: usize,
+    /// `[rows, height, width, FIELDS]`
+    pub fields: &'a Tensor<4>,
+}

@@ -1,0 +1,70 @@
+//! The few fused operations that the network and the sampler are made of.
+//!
+//! [`Stock`] defines each in plain burn. The SIMD and WGSL kernels are faster twins, tested against it.
+//! Every tensor of pictures is `[rows, height, width, channels]`.
+
+#[cfg(any(test, feature = "checks"))]
+pub mod cases;
+#[cfg(feature = "cpu")]
+pub mod cpu;
+#[cfg(feature = "gpu")]
+pub mod gpu;
+mod guidance;
+mod layers;
+mod stock;
+
+use std::pin::Pin;
+
+use burn::tensor::{Device, Tensor, TensorData};
+
+pub use guidance::{Choice, Guide, Move, Term, Update};
+pub use layers::{Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation, SHARPNESS, Window};
+pub use stock::Stock;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the device failed: {0}")]
+pub struct DeviceError(pub String);
+
+pub type Download = Pin<Box<dyn Future<Output = Result<Vec<f32>, DeviceError>>>>;
+
+pub trait Kernels {
+    fn device(&self) -> Device;
+
+    fn upload(&self, values: Vec<f32>, shape: [usize; 4]) -> Tensor<4> {
+        Tensor::from_data(TensorData::new(values, shape), &self.device())
+    }
+
+    fn download(&self, tensor: &Tensor<4>) -> Download {
+        let tensor = tensor.clone();
+        Box::pin(async move {
+            let data = tensor.into_data_async().await.map_err(|error| DeviceError(error.to_string()))?;
+            Ok(data.as_slice().expect("every tensor holds f32").to_vec())
+        })
+    }
+
+    /// Uploads a convolution's weight matrix in the order in which `conv` reads it.
+    fn lay_out(&self, weight: &[f32], shape: ConvShape) -> Tensor<4> {
+        self.upload(weight.to_vec(), [1, 1, shape.depth(), shape.columns()])
+    }
+
+    /// `residual + silu(modulate(input * weight) + bias)`, with the parts that `fusion` asks for.
+    fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4>;
+
+    /// Cosine attention among the pixels of each row. The channels of `qkv` are the queries, keys and values in turn.
+    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4>;
+
+    /// Composes the predictions and moves the samples. Returns the new samples and the composed prediction.
+    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
+        stock::update(guide, update)
+    }
+
+    /// Adds one move's share to each term's tracked log-density, `[samples, 1, 1, terms]`.
+    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
+        stock::track(guide, tracked, step)
+    }
+
+    /// How much of each branch applies, `[samples, 1, 1, branches]`, given the tracked log-densities.
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>) -> Tensor<4> {
+        stock::gate(guide, tracked)
+    }
+}

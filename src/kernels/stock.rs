@@ -1,0 +1,151 @@
+//! Every operation in plain burn: the definition that the fused kernels must match, and what trains on a GPU.
+
+use burn::tensor::activation::{silu, softmax};
+use burn::tensor::module::conv2d;
+use burn::tensor::ops::ConvOptions;
+use burn::tensor::{Device, Tensor};
+
+use super::{Conv, FIELDS, Fusion, Guide, HEAD_WIDTH, Kernels, Modulation, Move, SHARPNESS, Term, Update, Window};
+
+/// Keeps the length of a zero query or key away from zero.
+pub(super) const LENGTH_FLOOR: f32 = 1e-4;
+
+pub struct Stock(pub Device);
+
+impl Kernels for Stock {
+    fn device(&self) -> Device {
+        self.0.clone()
+    }
+
+    fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {
+        let rows = input.dims()[0] * fusion.repeat;
+        let mut output = stretch(convolve(input.clone(), layer), rows);
+        if let Some(modulation) = fusion.modulation {
+            output = modulate(output, modulation);
+        }
+        output = output + layer.bias.clone();
+        if fusion.activate {
+            output = silu(output);
+        }
+        match fusion.residual {
+            Some(residual) => output + stretch(residual.clone(), rows),
+            None => output,
+        }
+    }
+
+    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
+        let [rows, height, width, channels] = qkv.dims();
+        let channels = channels / 3;
+        let [query, key, value] = [0, 1, 2].map(|part| {
+            let part = qkv.clone().narrow(3, part * channels, channels);
+            part.reshape([rows, height * width, channels / HEAD_WIDTH, HEAD_WIDTH]).swap_dims(1, 2)
+        });
+        let unit =
+            |vectors: Tensor<4>| vectors.clone() / ((vectors.clone() * vectors).sum_dim(3) + LENGTH_FLOOR).sqrt();
+        let attention = softmax(unit(query).matmul(unit(key).swap_dims(2, 3)) * SHARPNESS, 3);
+        attention.matmul(value).swap_dims(1, 2).reshape([rows, height, width, channels])
+    }
+}
+
+fn convolve(input: Tensor<4>, layer: &Conv) -> Tensor<4> {
+    let (shape, [rows, height, width, _]) = (layer.shape, input.dims());
+    let (side, stride, padding) = match shape.window {
+        Window::Square => (3, 1, 1),
+        Window::Down(side) => (side, side, 0),
+        Window::Point | Window::Up(_) => (1, 1, 0),
+    };
+    let weight = layer.weight.clone().reshape([side, side, shape.inputs, shape.columns()]).permute([3, 2, 0, 1]);
+    let options = ConvOptions::new([stride; 2], [padding; 2], [1; 2], 1);
+    let output = conv2d(input.permute([0, 3, 1, 2]), weight, None, options).permute([0, 2, 3, 1]);
+    match shape.window {
+        Window::Up(side) => output
+            .reshape([rows * height, width, side, side * shape.outputs])
+            .swap_dims(1, 2)
+            .reshape([rows, height * side, width * side, shape.outputs]),
+        _ => output,
+    }
+}
+
+fn modulate(hidden: Tensor<4>, Modulation { table, column, fields }: Modulation) -> Tensor<4> {
+    let [rows, _, _, channels] = hidden.dims();
+    let cycle = |tensor: &Tensor<4>| tensor.clone().repeat_dim(0, rows / tensor.dims()[0]);
+    let (table, fields) = (cycle(table), cycle(fields));
+    let vector = |term: usize| table.clone().narrow(3, column + term * channels, channels);
+    (0..FIELDS)
+        .fold(hidden * (vector(0) + 1.0), |sum, field| sum + fields.clone().narrow(3, field, 1) * vector(1 + field))
+}
+
+/// Repeats each row in place until there are `rows`.
+fn stretch(tensor: Tensor<4>, rows: usize) -> Tensor<4> {
+    let [own_rows, height, width, channels] = tensor.dims();
+    if own_rows == rows {
+        return tensor;
+    }
+    tensor.repeat_dim(1, rows / own_rows).reshape([rows, height, width, channels])
+}
+
+/// One row of every sample's predictions.
+fn prediction(predictions: &Tensor<4>, samples: usize, row: usize) -> Tensor<4> {
+    let [rows, height, width, channels] = predictions.dims();
+    predictions.clone().reshape([samples, rows / samples * height, width, channels]).narrow(1, row * height, height)
+}
+
+fn masked(guide: &Guide, term: &Term, values: Tensor<4>) -> Tensor<4> {
+    if term.mask == 0 { values } else { values * guide.masks.clone().narrow(0, term.mask, 1) }
+}
+
+/// Liu et al. 2022, Eq. 11 and 15: `D(∅) + Σ wᵢ (D(cᵢ) − D(∅))`.
+pub(super) fn update(guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
+    let samples = update.samples.dims()[0];
+    let unconditional = prediction(update.predictions, samples, 0);
+    let composed = guide.terms.iter().fold(unconditional.clone(), |sum, term| {
+        let delta = prediction(update.predictions, samples, term.row) - unconditional.clone();
+        let push = masked(guide, term, delta) * (update.guidance * term.weight);
+        sum + if term.branch == 0 { push } else { push * update.gates.clone().narrow(3, term.branch, 1) }
+    });
+    let denoised = composed.clamp(update.clip[0], update.clip[1]);
+    let [keep, denoise, extra] = update.mix;
+    (update.samples.clone() * keep + denoised.clone() * denoise + update.extra.clone() * extra, denoised)
+}
+
+/// Skreta et al. 2024: `ℓ += ⟨s, Δx⟩ − (δ/2)‖s‖²` with `s = (D − x)/σ²`, for a term's concept less the unconditional.
+pub(super) fn track(guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
+    let samples = step.from.dims()[0];
+    let unconditional = prediction(step.predictions, samples, 0);
+    let moved = step.to.clone() - step.from.clone();
+    let gains = guide.terms.iter().map(|term| {
+        let conditional = prediction(step.predictions, samples, term.row);
+        let midway = ((conditional.clone() + unconditional.clone()) * 0.5 - step.from.clone()) * step.reach();
+        let gain = masked(guide, term, (conditional - unconditional.clone()) * (moved.clone() - midway));
+        let length = gain.shape().num_elements() / samples;
+        gain.reshape([samples, 1, 1, length]).sum_dim(3)
+    });
+    tracked.clone() + Tensor::cat(gains.collect(), 3) * step.sigma.powi(-2)
+}
+
+/// Each OR shares its parent's gate among its branches by the softmax of their log-densities.
+pub(super) fn gate(guide: &Guide, tracked: &Tensor<4>) -> Tensor<4> {
+    let zero = tracked.clone().narrow(3, 0, 1) * 0.0;
+    let mut densities = vec![zero.clone(); guide.branches()];
+    for (index, term) in guide.terms.iter().enumerate() {
+        densities[term.branch] = densities[term.branch].clone() + tracked.clone().narrow(3, index, 1) * term.weight;
+    }
+    let mut gates = vec![zero + 1.0; guide.branches()];
+    for choice in guide.choices.iter().rev() {
+        let branches = Tensor::cat(densities[choice.branches.clone()].to_vec(), 3);
+        let peak = branches.clone().max_dim(3);
+        let odds = (branches - peak.clone()).exp();
+        let total = odds.clone().sum_dim(3);
+        for (index, branch) in choice.branches.clone().enumerate() {
+            gates[branch] = odds.clone().narrow(3, index, 1) / total.clone() * choice.weight;
+        }
+        let mixture = peak + (total * (1.0 / choice.branches.len() as f32)).log();
+        densities[choice.parent] = densities[choice.parent].clone() + mixture * choice.weight;
+    }
+    for choice in &guide.choices {
+        for branch in choice.branches.clone() {
+            gates[branch] = gates[branch].clone() * gates[choice.parent].clone();
+        }
+    }
+    Tensor::cat(gates, 3)
+}

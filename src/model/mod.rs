@@ -1,0 +1,79 @@
+//! What can be sampled from: a trained UNet, or an exact mixture.
+
+pub mod archive;
+pub mod conditioning;
+pub mod file;
+pub mod fingerprint;
+#[cfg(feature = "cpu")]
+pub mod mixture;
+mod network;
+#[cfg(test)]
+mod tests;
+mod unet;
+
+use std::rc::Rc;
+
+use sha2::{Digest, Sha256};
+
+pub use archive::FileError;
+pub use file::{Card, ModelFile, Pixels};
+pub use network::Network;
+pub use unet::{Architecture, UNet};
+
+use crate::concept::{Concept, Vocabulary};
+use crate::kernels::Kernels;
+use crate::sampling::{Defaults, Denoiser};
+
+#[derive(Clone)]
+pub enum Kind {
+    Network(Rc<Network>),
+    #[cfg(feature = "cpu")]
+    Mixture(Rc<mixture::Mixture>),
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub kind: Kind,
+    pub vocabulary: Vocabulary,
+    pub defaults: Defaults,
+    /// The SHA-256 of the file, in hexadecimal.
+    pub hash: String,
+}
+
+pub fn hash(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+impl Model {
+    pub fn network(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Self, FileError> {
+        let network = Network::new(ModelFile::from_bytes(bytes)?, kernels);
+        let (vocabulary, defaults) = (network.card.vocabulary.clone(), network.card.sampling.clone());
+        Ok(Self { kind: Kind::Network(Rc::new(network)), vocabulary, defaults, hash: hash(bytes) })
+    }
+
+    #[cfg(feature = "cpu")]
+    pub fn mixture(json: &str) -> Result<Self, mixture::MixtureError> {
+        let mixture = mixture::Mixture::from_json(json)?;
+        let (vocabulary, defaults) = (mixture.vocabulary(), mixture.defaults());
+        Ok(Self { kind: Kind::Mixture(Rc::new(mixture)), vocabulary, defaults, hash: hash(json.as_bytes()) })
+    }
+
+    /// `None` for a mixture, whose samples are points and not pictures.
+    pub fn card(&self) -> Option<&Card> {
+        match &self.kind {
+            Kind::Network(network) => Some(&network.card),
+            #[cfg(feature = "cpu")]
+            Kind::Mixture(_) => None,
+        }
+    }
+
+    /// Predicts under no concept and then under each of these, as one batch.
+    pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
+        let rows = [None].into_iter().chain(concepts.iter().copied().map(Some)).collect();
+        match &self.kind {
+            Kind::Network(network) => Box::new(network.denoiser(rows)),
+            #[cfg(feature = "cpu")]
+            Kind::Mixture(mixture) => Box::new(mixture.denoiser(rows)),
+        }
+    }
+}

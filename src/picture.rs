@@ -1,0 +1,108 @@
+//! Pictures as 8-bit RGB, and PNG files that say how to make them again.
+
+use serde::{Deserialize, Serialize};
+
+use crate::sampling::Settings;
+
+/// The keyword of the PNG text chunk that holds the recipe.
+const KEYWORD: &str = "conjoin";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    version: u64,
+    pub expression: String,
+    pub seed: u64,
+    /// Pictures in the file, of consecutive seeds.
+    pub count: usize,
+    pub settings: Settings,
+    /// The SHA-256 of the model file.
+    pub model: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecipeError {
+    #[error("this is not a readable PNG file: {0}")]
+    NotPng(#[from] png::DecodingError),
+    #[error("this PNG holds no recipe: Conjoin did not sample it, or another program has saved it since")]
+    Missing,
+    #[error("this PNG's recipe has version {0}, and this release reads up to version {VERSION}; update Conjoin")]
+    Newer(u64),
+    #[error("this PNG's recipe is damaged: {0}")]
+    Damaged(#[from] serde_json::Error),
+}
+
+impl Recipe {
+    pub fn new(expression: String, seed: u64, settings: Settings, model: String) -> Self {
+        Self { version: VERSION, expression, seed, count: 1, settings, model }
+    }
+
+    pub fn of_sheet(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    pub fn from_png(bytes: &[u8]) -> Result<Self, RecipeError> {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info()?;
+        // Optimisers may move text chunks behind the pixels.
+        reader.finish()?;
+        let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD);
+        let recipe: serde_json::Value = serde_json::from_str(&chunk.ok_or(RecipeError::Missing)?.get_text()?)?;
+        match recipe["version"].as_u64() {
+            Some(version) if version > VERSION => Err(RecipeError::Newer(version)),
+            _ => Ok(serde_json::from_value(recipe)?),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub width: usize,
+    pub rgb: Vec<u8>,
+}
+
+impl Picture {
+    /// From the RGB values of a square, each from 0 to 1.
+    pub fn square(values: impl IntoIterator<Item = f32>) -> Self {
+        let rgb: Vec<u8> = values.into_iter().map(|value| (value * 255.0).round() as u8).collect();
+        Self { width: (rgb.len() / 3).isqrt(), rgb }
+    }
+
+    pub fn height(&self) -> usize {
+        self.rgb.len() / 3 / self.width
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        self.rgb.iter().map(|&level| f32::from(level) / 255.0).collect()
+    }
+
+    /// Pictures of one size in rows of `columns`, with white lines between them.
+    pub fn sheet(pictures: &[Self], columns: usize) -> Self {
+        const GAP: usize = 2;
+        let (cell_width, cell_height) = (pictures[0].width + GAP, pictures[0].height() + GAP);
+        let width = columns.min(pictures.len()) * cell_width - GAP;
+        let mut rgb = vec![255; 3 * width * (pictures.len().div_ceil(columns) * cell_height - GAP)];
+        for (index, picture) in pictures.iter().enumerate() {
+            let (left, top) = (index % columns * cell_width, index / columns * cell_height);
+            for (y, line) in picture.rgb.chunks_exact(3 * picture.width).enumerate() {
+                rgb[3 * ((top + y) * width + left)..][..line.len()].copy_from_slice(line);
+            }
+        }
+        Self { width, rgb }
+    }
+
+    pub fn to_png(&self, recipe: Option<&Recipe>) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height() as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let write = || {
+            if let Some(recipe) = recipe {
+                encoder.add_itxt_chunk(KEYWORD.into(), serde_json::to_string(recipe).expect("a recipe is JSON"))?;
+            }
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(&self.rgb)?;
+            writer.finish()
+        };
+        write().expect("a picture fills its size, and memory takes any write");
+        bytes
+    }
+}

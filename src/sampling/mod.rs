@@ -1,0 +1,47 @@
+//! From a denoiser and an expression to samples. Nothing here knows what kind of denoiser it has.
+
+mod composition;
+mod feynman_kac;
+mod lift;
+mod readout;
+mod run;
+mod settings;
+pub mod solver;
+#[cfg(test)]
+mod tests;
+
+use burn::tensor::Tensor;
+
+pub use composition::Composition;
+pub use lift::Lift;
+pub use readout::Readout;
+pub use run::Run;
+pub use settings::{Corrector, Defaults, Method, Options, Settings, SettingsError, Solver};
+
+use crate::kernels::Kernels;
+
+/// A model, bound to the concepts of one expression.
+pub trait Denoiser {
+    fn kernels(&self) -> &dyn Kernels;
+
+    /// Height, width and channels of one sample.
+    fn shape(&self) -> [usize; 3];
+
+    /// The range that clean samples lie in.
+    fn clip(&self) -> [f32; 2];
+
+    /// For each sample in turn, the clean sample expected under no concept, and then under each concept.
+    fn denoise(&self, samples: &Tensor<4>, sigma: f32) -> Tensor<4>;
+}
+
+/// Names of the random streams that one seed gives. Saved seeds depend on these numbers.
+#[derive(Clone, Copy)]
+enum Stream {
+    Noise = 0,
+    Resampling = 1,
+    Lift = 2,
+}
+
+fn squared_distance(from: &[f32], to: &[f32]) -> f32 {
+    from.iter().zip(to).map(|(from, to)| (from - to).powi(2)).sum()
+}

@@ -1,0 +1,189 @@
+//! One pass from noise to samples, a step at a time.
+
+use burn::tensor::Tensor;
+
+use super::feynman_kac::Population;
+use super::settings::LANGEVIN_MOVES;
+use super::{Composition, Corrector, Denoiser, Lift, Readout, Settings, Stream, solver};
+use crate::kernels::{DeviceError, Guide, Kernels, Move, Update};
+use crate::random::Random;
+
+pub struct Run {
+    denoiser: Box<dyn Denoiser>,
+    pub composition: Composition,
+    guide: Guide,
+    settings: Settings,
+    sigmas: Vec<f32>,
+    seed: u64,
+    step: usize,
+    /// Noise tensors drawn so far.
+    draws: u64,
+    samples: Tensor<4>,
+    /// The latest step's predictions, and their composition.
+    predictions: Tensor<4>,
+    denoised: Tensor<4>,
+    /// Each term's log-density and each branch's gate, for OR.
+    tracked: Tensor<4>,
+    gates: Tensor<4>,
+    /// The gates that the latest step applied.
+    applied_gates: Tensor<4>,
+    population: Option<Population>,
+}
+
+/// A sample's noise depends on the seed, its place and the draw, and not on how many other samples there are.
+fn noise(denoiser: &dyn Denoiser, count: usize, seed: u64, draw: u64) -> Tensor<4> {
+    let [height, width, channels] = denoiser.shape();
+    let mut values = vec![0.0; count * height * width * channels];
+    for (index, sample) in values.chunks_exact_mut(height * width * channels).enumerate() {
+        Random::new(&[seed, Stream::Noise as u64, draw, index as u64]).fill_normal(sample);
+    }
+    denoiser.kernels().upload(values, [count, height, width, channels])
+}
+
+impl Run {
+    /// Starts `count` samples. With the Feynman-Kac corrector they are one population.
+    pub fn new(
+        denoiser: Box<dyn Denoiser>,
+        composition: Composition,
+        settings: Settings,
+        sigmas: [f32; 2],
+        seed: u64,
+        count: usize,
+    ) -> Self {
+        let kernels = denoiser.kernels();
+        let guide = composition.guide(kernels);
+        let zeros = |columns: usize| kernels.upload(vec![0.0; count * columns], [count, 1, 1, columns]);
+        let (tracked, gates) = if guide.choices.is_empty() {
+            (zeros(1), zeros(1))
+        } else {
+            let tracked = zeros(guide.terms.len());
+            (tracked.clone(), kernels.gate(&guide, &tracked))
+        };
+        // Scaling the first noise to σ is an update that follows no prediction.
+        let start = &noise(&*denoiser, count, seed, 0);
+        let unguided = Guide { terms: Vec::new(), choices: Vec::new(), masks: guide.masks.clone() };
+        let (samples, denoised) = kernels.update(
+            &unguided,
+            Update {
+                samples: start,
+                predictions: start,
+                gates: &gates,
+                extra: start,
+                guidance: 0.0,
+                clip: denoiser.clip(),
+                mix: [sigmas[0], 0.0, 0.0],
+            },
+        );
+        Self {
+            population: (settings.corrector == Corrector::FeynmanKac).then(|| Population::new(count, seed)),
+            sigmas: solver::schedule(sigmas, settings.steps),
+            predictions: denoised.clone(),
+            applied_gates: gates.clone(),
+            denoiser,
+            composition,
+            guide,
+            settings,
+            seed,
+            step: 0,
+            draws: 1,
+            samples,
+            denoised,
+            tracked,
+            gates,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.step == self.settings.steps
+    }
+
+    /// The noise level that the samples are at.
+    pub fn sigma(&self) -> f32 {
+        self.sigmas[self.step]
+    }
+
+    pub fn samples(&self) -> &Tensor<4> {
+        &self.samples
+    }
+
+    /// The latest guess at the finished samples.
+    pub fn denoised(&self) -> &Tensor<4> {
+        &self.denoised
+    }
+
+    pub fn kernels(&self) -> &dyn Kernels {
+        self.denoiser.kernels()
+    }
+
+    pub async fn read(&self, tensor: &Tensor<4>) -> Result<Vec<f32>, DeviceError> {
+        self.denoiser.kernels().download(tensor).await
+    }
+
+    /// Only the Feynman-Kac corrector reads anything back from the device.
+    pub async fn step(&mut self) -> Result<(), DeviceError> {
+        let (sigma, sigma_next) = (self.sigma(), self.sigmas[self.step + 1]);
+        let from = self.samples.clone();
+        (self.predictions, self.denoised) =
+            self.advance(sigma, solver::mix(self.settings.solver, &self.sigmas, self.step));
+        self.applied_gates = self.gates.clone();
+        self.step += 1;
+
+        if !self.guide.choices.is_empty() && !self.is_done() {
+            let step = Move { from: &from, to: &self.samples, predictions: &self.predictions, sigma, sigma_next };
+            self.tracked = self.denoiser.kernels().track(&self.guide, &self.tracked, step);
+            self.gates = self.denoiser.kernels().gate(&self.guide, &self.tracked);
+        }
+        if self.settings.corrector == Corrector::Langevin && !self.is_done() {
+            for _ in 0..LANGEVIN_MOVES {
+                self.advance(sigma_next, solver::langevin(sigma_next));
+            }
+        }
+        if let Some(population) = &mut self.population {
+            let kernels = self.denoiser.kernels();
+            if sigma_next > 0.0 {
+                let predictions = kernels.download(&self.predictions).await?;
+                population.weigh(&predictions, &self.composition, self.settings.guidance, sigma, sigma_next);
+            }
+            if sigma_next == 0.0 || population.is_depleted() {
+                let survivors = population.resample(&kernels.download(&self.samples).await?);
+                self.samples = kernels.upload(survivors, self.samples.dims());
+            }
+        }
+        Ok(())
+    }
+
+    /// Predicts at `sigma` and moves the samples. Returns the predictions and their composition.
+    fn advance(&mut self, sigma: f32, mix: solver::Mix) -> (Tensor<4>, Tensor<4>) {
+        let predictions = self.denoiser.denoise(&self.samples, sigma);
+        let extra = match mix.extra {
+            solver::Extra::Noise(_) => noise(&*self.denoiser, self.samples.dims()[0], self.seed, self.draws),
+            solver::Extra::Previous(_) => self.denoised.clone(),
+        };
+        self.draws += 1;
+        let (samples, denoised) = self.denoiser.kernels().update(
+            &self.guide,
+            Update {
+                samples: &self.samples,
+                predictions: &predictions,
+                gates: &self.gates,
+                extra: &extra,
+                guidance: self.settings.guidance,
+                clip: self.denoiser.clip(),
+                mix: mix.amounts(),
+            },
+        );
+        self.samples = samples;
+        (predictions, denoised)
+    }
+
+    /// What each concept did to the first sample in the latest step. There must have been one.
+    pub async fn readout(&self) -> Result<Readout, DeviceError> {
+        let (predictions, gates) = (self.read(&self.predictions).await?, self.read(&self.applied_gates).await?);
+        Ok(Readout::new(&self.composition, &predictions, &gates, self.settings.guidance, self.sigmas[self.step - 1]))
+    }
+
+    /// The model's own estimate of which concepts hold of each of the finished samples.
+    pub async fn lifts(&self, samples: &[f32], sigmas: &[f32]) -> Result<Vec<Lift>, DeviceError> {
+        Lift::measure(&*self.denoiser, &self.composition, samples, sigmas).await
+    }
+}

@@ -1,0 +1,192 @@
+//! What the user may choose about sampling, and which choices go together.
+
+use serde::{Deserialize, Serialize};
+
+use super::Composition;
+
+pub const MAX_STEPS: usize = 2000;
+pub const MAX_GUIDANCE: f32 = 100.0;
+pub const MAX_PARTICLES: usize = 16;
+pub const MAX_BEST_OF: usize = 64;
+/// Langevin moves after each step.
+pub const LANGEVIN_MOVES: usize = 4;
+
+/// Declares a choice among names, spelt the same on the command line, in JSON and in messages.
+macro_rules! named_choice {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] #[cfg_attr(feature = "cli", value(name = $text))] $variant,)*
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str(match self { $(Self::$variant => $text,)* })
+            }
+        }
+    };
+}
+
+named_choice!(Method {
+    /// The paper's rule, on the learned scores
+    Sum = "sum",
+    /// Draw a layout that satisfies the expression, then sum the placed objects' scores
+    Grounded = "grounded",
+});
+
+named_choice!(Solver {
+    /// Stochastic, first order
+    Ancestral = "ancestral",
+    /// Deterministic, first order
+    Ddim = "ddim",
+    /// Deterministic, second order
+    Dpmpp2m = "dpmpp-2m",
+});
+
+named_choice!(Corrector {
+    None = "none",
+    /// Four Langevin moves after each step
+    Langevin = "langevin",
+    /// Weigh and resample a population of particles
+    FeynmanKac = "feynman-kac",
+});
+
+/// What a model asks for when the user does not choose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Defaults {
+    pub steps: usize,
+    pub guidance: f32,
+    pub method: Method,
+    /// The first noise level and the last; those between are evenly spaced in `ln σ`.
+    pub sigmas: [f32; 2],
+    /// The noise levels at which lift is measured: those that decide the layout.
+    pub lift_sigmas: Vec<f32>,
+}
+
+impl Defaults {
+    pub fn fault(&self) -> Option<&'static str> {
+        let is_level = |sigma: &f32| (1e-6..=1e6).contains(sigma);
+        if Options::default().resolve(self).is_err() {
+            Some("the default steps or guidance are out of range")
+        } else if !self.sigmas.iter().chain(&self.lift_sigmas).all(is_level) || self.sigmas[0] <= self.sigmas[1] {
+            Some("noise levels must be from 1e-6 to 1e6, and the first above the last")
+        } else if !(1..=16).contains(&self.lift_sigmas.len()) {
+            Some("there must be from 1 to 16 noise levels for lift")
+        } else {
+            None
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingsError(pub String);
+
+/// The user's choices; what is absent comes from the model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(rename_all = "camelCase")]
+pub struct Options {
+    /// Denoising steps [default: the model's]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub steps: Option<usize>,
+    /// Multiplies every guidance term [default: the model's]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "G", allow_negative_numbers = true))]
+    pub guidance: Option<f32>,
+    /// How unplaced objects and relations are composed [default: the model's]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub method: Option<Method>,
+    /// [default: ancestral]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub solver: Option<Solver>,
+    /// [default: none]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub corrector: Option<Corrector>,
+    /// Particles for each picture, with the feynman-kac corrector [default: 4]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub particles: Option<usize>,
+    /// Draw N candidates and keep the one that the model's own lift scores rank first [default: 1]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub best_of: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    pub steps: usize,
+    pub guidance: f32,
+    pub method: Method,
+    pub solver: Solver,
+    pub corrector: Corrector,
+    pub particles: usize,
+    pub best_of: usize,
+}
+
+impl From<Settings> for Options {
+    fn from(settings: Settings) -> Self {
+        Self {
+            steps: Some(settings.steps),
+            guidance: Some(settings.guidance),
+            method: Some(settings.method),
+            solver: Some(settings.solver),
+            corrector: Some(settings.corrector),
+            particles: Some(settings.particles),
+            best_of: Some(settings.best_of),
+        }
+    }
+}
+
+impl Options {
+    pub fn resolve(self, defaults: &Defaults) -> Result<Settings, SettingsError> {
+        let count = |name: &str, count: usize, most: usize| match count {
+            1.. if count <= most => Ok(count),
+            _ => Err(SettingsError(format!("{name} must be from 1 to {most}, not {count}"))),
+        };
+        let corrector = self.corrector.unwrap_or(Corrector::None);
+        let resamples = corrector == Corrector::FeynmanKac;
+        let settings = Settings {
+            steps: count("steps", self.steps.unwrap_or(defaults.steps), MAX_STEPS)?,
+            guidance: self.guidance.unwrap_or(defaults.guidance),
+            method: self.method.unwrap_or(defaults.method),
+            solver: self.solver.unwrap_or(Solver::Ancestral),
+            corrector,
+            particles: count("particles", self.particles.unwrap_or(if resamples { 4 } else { 1 }), MAX_PARTICLES)?,
+            best_of: count("best-of", self.best_of.unwrap_or(1), MAX_BEST_OF)?,
+        };
+        let Settings { guidance, solver, particles, .. } = settings;
+        Err(SettingsError(if !(0.0..=MAX_GUIDANCE).contains(&guidance) {
+            format!("guidance must be from 0 to {MAX_GUIDANCE}, not {guidance}")
+        } else if resamples && solver != Solver::Ancestral {
+            format!("the feynman-kac corrector needs the ancestral solver: under {solver}, copied particles never part")
+        } else if !resamples && particles > 1 {
+            "particles has no meaning without the feynman-kac corrector".into()
+        } else {
+            return Ok(settings);
+        }))
+    }
+}
+
+impl Settings {
+    /// Refuses an expression that these settings give no meaning to.
+    pub fn admit(&self, composition: &Composition) -> Result<(), SettingsError> {
+        let Self { solver, corrector, .. } = self;
+        let has_or = !composition.choices.is_empty();
+        let or = "OR (or NOT of an AND group)";
+        Err(SettingsError(if has_or && *solver != Solver::Ancestral {
+            format!("{or} has no meaning with the {solver} solver: it tracks densities along the ancestral path")
+        } else if has_or && *corrector != Corrector::None {
+            format!("{or} has no meaning with the {corrector} corrector: it tracks densities along the ancestral path")
+        } else if composition.has_boxes() && *corrector == Corrector::FeynmanKac {
+            "IN has no meaning with the feynman-kac corrector: a boxed term is the score of no density".into()
+        } else {
+            return Ok(());
+        }))
+    }
+
+    /// Times that one run calls the denoiser.
+    pub fn evaluations(&self) -> usize {
+        self.steps + if self.corrector == Corrector::Langevin { LANGEVIN_MOVES * (self.steps - 1) } else { 0 }
+    }
+}

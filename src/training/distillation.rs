@@ -1,0 +1,151 @@
+//! The distillation objective: predict what the teacher does, for each concept and for none.
+//!
+//! Guidance multiplies the difference between the two, so the difference has a loss of its own. Sampling visits states
+//! that no noised picture resembles, so half of the states come from the student's own composed sampling.
+
+use burn::tensor::Tensor;
+
+use super::denoising::{add_noise, draw_sigma, error_weights};
+use super::{Leaves, Objective};
+use crate::concept::Concept;
+use crate::data::Examples;
+use crate::kernels::cpu::Simd;
+use crate::kernels::{ConvShape, Guide, Kernels, Term, Update};
+use crate::model::conditioning::{Conditions, Fields};
+use crate::model::{Card, ModelFile, Network};
+use crate::random::Random;
+use crate::sampling::{Solver, solver};
+use crate::wait;
+
+/// Concepts asked of each state. They and the unconditional share one pass of the encoder.
+const CONCEPTS: usize = 3;
+const ROWS: usize = 1 + CONCEPTS;
+const DIFFERENCE_WEIGHT: f32 = 3.0;
+/// Walks kept for each one in a batch, so that successive batches have different ones.
+const WALKS_PER_SLOT: usize = 16;
+
+#[derive(Clone)]
+struct State {
+    noisy: Vec<f32>,
+    sigma: f32,
+    concepts: Vec<Concept>,
+}
+
+/// A picture part of the way through composed sampling. It takes one step each time that it is trained on.
+struct Walk {
+    state: State,
+    weights: Vec<f32>,
+    /// The noise levels from the state's on.
+    sigmas: Vec<f32>,
+}
+
+impl Walk {
+    fn start(data: &dyn Examples, card: &Card, random: &mut Random) -> Self {
+        let mut concepts = data.with_truths(CONCEPTS, random).1;
+        let mut weights: Vec<_> = (0..CONCEPTS).map(|_| card.sampling.guidance * random.between(0.6, 1.2)).collect();
+        if random.chance(0.2) {
+            (concepts[0], weights[0]) = (data.with_truths(1, random).1[0], -weights[0]);
+        }
+        let sigmas = solver::schedule(card.sampling.sigmas, 12 + random.below(12));
+        let noisy = add_noise(&vec![0.0; 3 * card.architecture.size.pow(2)], sigmas[0], random);
+        Self { state: State { noisy, sigma: sigmas[0], concepts }, weights, sigmas }
+    }
+
+    fn step(&mut self, card: &Card, predictions: &[f32], random: &mut Random) {
+        let size = card.architecture.size;
+        let upload = |values: Vec<f32>| {
+            let rows = values.len() / (3 * size * size);
+            Simd.upload(values, [rows, size, size, 3])
+        };
+        let terms = self.weights.iter().zip(1..).map(|(&weight, row)| Term { row, mask: 0, branch: 0, weight });
+        let everywhere = upload(vec![1.0; self.state.noisy.len()]);
+        let mix = solver::mix(Solver::Ancestral, &self.sigmas, 0);
+        let update = Update {
+            samples: &upload(self.state.noisy.clone()),
+            predictions: &upload(predictions.to_vec()),
+            gates: &everywhere,
+            extra: &upload(add_noise(&vec![0.0; self.state.noisy.len()], 1.0, random)),
+            guidance: 1.0,
+            clip: card.pixels.range(),
+            mix: mix.amounts(),
+        };
+        let (moved, _) =
+            Simd.update(&Guide { terms: terms.collect(), choices: Vec::new(), masks: everywhere.clone() }, update);
+        self.sigmas.remove(0);
+        (self.state.noisy, self.state.sigma) = (values(&Simd, &moved), self.sigmas[0]);
+    }
+}
+
+fn values(kernels: &dyn Kernels, tensor: &Tensor<4>) -> Vec<f32> {
+    wait(kernels.download(tensor)).expect("the training device answers")
+}
+
+pub struct Distillation<Data> {
+    data: Data,
+    teacher: Network,
+    walks: Vec<Walk>,
+}
+
+impl<Data: Examples> Distillation<Data> {
+    pub fn new(data: Data, teacher: ModelFile) -> Self {
+        #[cfg(feature = "gpu")]
+        let kernels = super::backend();
+        #[cfg(not(feature = "gpu"))]
+        let kernels = Simd;
+        Self { data, teacher: Network::new(teacher, Box::new(kernels)), walks: Vec::new() }
+    }
+
+    fn noised_picture(&self, card: &Card, random: &mut Random) -> State {
+        let ((pixels, concepts), sigma) = (self.data.with_truths(CONCEPTS, random), draw_sigma(random));
+        let clean: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
+        State { noisy: add_noise(&clean, sigma, random), sigma, concepts }
+    }
+}
+
+impl<Data: Examples> Objective for Distillation<Data> {
+    fn helpers(&self, _: &Card) -> Vec<(String, ConvShape)> {
+        Vec::new()
+    }
+
+    fn loss(
+        &mut self,
+        kernels: &dyn Kernels,
+        card: &Card,
+        leaves: &Leaves,
+        batch: usize,
+        random: &mut Random,
+    ) -> Tensor<1> {
+        // The first `walking` walks are this batch's.
+        let walking = batch / 2;
+        self.walks.retain(|walk| walk.state.sigma > 0.0);
+        self.walks.resize_with(WALKS_PER_SLOT * walking, || Walk::start(&self.data, card, random));
+        random.shuffle(&mut self.walks);
+        let mut states: Vec<_> = self.walks[..walking].iter().map(|walk| walk.state.clone()).collect();
+        states.resize_with(batch, || self.noised_picture(card, random));
+
+        let size = card.architecture.size;
+        let sigmas: Vec<_> = states.iter().map(|state| state.sigma).collect();
+        let rows: Vec<_> = states
+            .iter()
+            .flat_map(|state| [None].into_iter().chain(state.concepts.iter().copied().map(Some)))
+            .collect();
+        let noisy =
+            kernels.upload(states.iter().flat_map(|state| state.noisy.clone()).collect(), [batch, size, size, 3]);
+        let conditions = |card| Conditions::new(kernels, card, &sigmas, &rows, Fields::new(kernels, card, &rows));
+        let wanted = self.teacher.predict(&noisy, &conditions(&self.teacher.card));
+        let predicted = leaves.unet(card).forward(kernels, &noisy, &conditions(card)).denoised;
+
+        let length = 3 * size * size;
+        let walked = values(kernels, &predicted);
+        for (walk, predictions) in self.walks[..walking].iter_mut().zip(walked.chunks_exact(ROWS * length)) {
+            walk.step(card, predictions, random);
+        }
+
+        let weights =
+            rows.iter().enumerate().flat_map(|(row, &concept)| error_weights(card, sigmas[row / ROWS], concept));
+        let weights = kernels.upload(weights.collect(), [batch, 1, ROWS, length]);
+        let errors = (predicted - wanted).reshape([batch, 1, ROWS, length]);
+        let differences = errors.clone() - errors.clone().narrow(2, 0, 1);
+        ((errors.clone() * errors + differences.clone() * differences * DIFFERENCE_WEIGHT) * weights).mean()
+    }
+}

@@ -1,0 +1,82 @@
+//! A job, as JavaScript drives it.
+
+use std::cell::{Ref, RefCell, RefMut};
+
+use wasm_bindgen::prelude::*;
+
+use super::{named_error, to_js};
+use crate::job;
+
+#[wasm_bindgen]
+pub struct Job(RefCell<job::Job>);
+
+fn busy<Cause>(_: Cause) -> JsValue {
+    named_error("InvalidStateError", "this job is busy: await each call before making the next")
+}
+
+impl Job {
+    pub(super) fn new(job: job::Job) -> Self {
+        Self(RefCell::new(job))
+    }
+
+    pub(super) fn borrow(&self) -> Result<Ref<'_, job::Job>, JsValue> {
+        self.0.try_borrow().map_err(busy)
+    }
+
+    fn borrow_mut(&self) -> Result<RefMut<'_, job::Job>, JsValue> {
+        self.0.try_borrow_mut().map_err(busy)
+    }
+}
+
+#[wasm_bindgen]
+#[expect(clippy::await_holding_refcell_ref, reason = "the borrow is what turns an overlapping call into a clear error")]
+impl Job {
+    /// One step of composed sampling. It reads nothing back, except under best-of and the Feynman-Kac corrector.
+    pub async fn step(&self) -> Result<(), JsValue> {
+        Ok(self.borrow_mut()?.step().await?)
+    }
+
+    /// `[steps done, steps in all]`
+    pub fn progress(&self) -> Result<Vec<usize>, JsValue> {
+        Ok(self.borrow()?.progress().into())
+    }
+
+    /// The noise level that the samples are at.
+    pub fn sigma(&self) -> Result<f32, JsValue> {
+        Ok(self.borrow()?.run().sigma())
+    }
+
+    /// `{ expression, sampled, concepts, seed, chosenSeed, settings, passes }`
+    pub fn report(&self) -> Result<JsValue, JsValue> {
+        Ok(to_js(&self.borrow()?.report()))
+    }
+
+    /// The samples as they are now. A mixture's are `x, y` pairs.
+    pub async fn samples(&self) -> Result<Vec<f32>, JsValue> {
+        let job = self.borrow()?;
+        Ok(job.run().read(&job.preview(true)).await?)
+    }
+
+    /// `{ sigma, strengths, cosines, terms }` of the latest step; `terms` is one picture after another, a concept each.
+    pub async fn readout(&self) -> Result<JsValue, JsValue> {
+        let job = self.borrow()?;
+        if job.progress()[0] == 0 {
+            return Err(named_error("InvalidStateError", "there is nothing to read out before the first step"));
+        }
+        let readout = job.run().readout().await?;
+        let object = to_js(&readout);
+        js_sys::Reflect::set(&object, &"terms".into(), &js_sys::Float32Array::from(&readout.terms.concat()[..]))?;
+        Ok(object)
+    }
+
+    /// Finishes, and gives the lift of each of the report's concepts.
+    pub async fn lifts(&self) -> Result<Vec<f32>, JsValue> {
+        Ok(self.borrow_mut()?.lift().await?.concepts)
+    }
+
+    /// Finishes, and gives the picture as a PNG that carries its recipe.
+    pub async fn png(&self) -> Result<Vec<u8>, JsValue> {
+        let mut job = self.borrow_mut()?;
+        Ok(job.picture().await?.to_png(Some(&job.recipe())))
+    }
+}
