@@ -43,8 +43,8 @@ impl From<JobError> for JsValue {
         match error {
             JobError::Parse(error) => {
                 let details = to_js(&error);
-                js_sys::Object::assign::<JsValue>(
-                    named_error("ExpressionError", error).unchecked_ref(),
+                js_sys::Object::assign(
+                    named_error("ExpressionError", error).unchecked_ref::<js_sys::Object>(),
                     details.unchecked_ref(),
                 )
                 .into()

@@ -47,6 +47,7 @@ impl Epilogue {
     }
 
     /// Whether the linear part is needed again, for another row or for the gradient.
+    #[cfg(feature = "cli")]
     pub fn rereads(&self) -> bool {
         self.repeat > 1 || self.activate || self.modulation.is_some()
     }

@@ -57,6 +57,7 @@ pub trait Lanes: Copy {
         unsafe { self.write(values[at..at + Self::COUNT].as_mut_ptr()) }
     }
 
+    #[cfg(feature = "cli")]
     #[inline(always)]
     fn add_to(self, values: &mut [f32], at: usize) {
         self.add(Self::load(values, at)).store(values, at);

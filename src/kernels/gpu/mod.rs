@@ -40,6 +40,7 @@ impl Wgsl {
         // WebGPU does not let one dispatch read one part of a buffer and write another.
         let options = Device::wgpu_options().memory_config(MemoryConfiguration::ExclusivePages).tasks_max(128);
         let (device, setup) = options.init_with_setup_async().await.map_err(failure)?;
+        #[allow(irrefutable_let_patterns, reason = "a build may have the CPU backend as well")]
         let DispatchDevice::Cube(device) = device.as_dispatch().clone() else { unreachable!("a wgpu device") };
         let is_software = setup.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let tile = if is_software { Tile::SOFTWARE } else { Tile::HARDWARE };
