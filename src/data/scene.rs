@@ -113,12 +113,12 @@ fn any_pair<T>(items: &[T], test: impl Fn(&T, &T) -> bool) -> bool {
 pub fn training_example(random: &mut Random) -> (Option<Concept>, Scene) {
     match random.below(100) {
         0..10 => (None, Scene::random(random)),
-        10..45 => {
+        10..30 => {
             let description = random_description(random);
             let (centre, scene) = given_placed(description, random);
             (Some(Concept::Placed(description, centre)), scene)
         }
-        45..70 => {
+        30..58 => {
             let description = random_description(random);
             (Some(Concept::Object(description)), given_object(description, random))
         }
@@ -210,7 +210,7 @@ mod tests {
             assert!(holds && (1..=MAX_OBJECTS).contains(&objects.len()), "{label:?} of {objects:?}");
             counts[kind] += 1.0;
         }
-        for (count, share) in counts.into_iter().zip([0.1, 0.35, 0.25, 0.3]) {
+        for (count, share) in counts.into_iter().zip([0.1, 0.2, 0.28, 0.42]) {
             assert!((count / examples.len() as f32 - share).abs() < 0.02, "{counts:?}");
         }
     }

@@ -54,6 +54,8 @@ impl Component {
 #[derive(Clone, Debug)]
 pub struct Mixture {
     pub components: Vec<Component>,
+    /// The strength of a rotational error in each concept's score, as a learned score may have. 0 is exact.
+    pub swirl: f32,
     /// Distinct labels, in order of first appearance.
     labels: Vec<String>,
 }
@@ -88,7 +90,7 @@ impl Mixture {
                 }
             }
         }
-        Ok(Self { components, labels })
+        Ok(Self { components, swirl: 0.0, labels })
     }
 
     pub fn vocabulary(&self) -> Vocabulary {
@@ -149,14 +151,18 @@ impl Denoiser for Conditioned {
         for &point in points {
             explanations.clear();
             explanations.extend(self.mixture.components.iter().map(|component| component.explain(point, sigma)));
-            for members in &self.rows {
+            let [x, y] = point;
+            let spread = 1.0 + sigma.powi(2);
+            let turn = self.mixture.swirl * sigma.powi(2) / (spread + x * x + y * y);
+            let errors = [[0.0; 2]].into_iter().chain(std::iter::repeat([-y * turn, x * turn]));
+            for (members, error) in self.rows.iter().zip(errors) {
                 let peak = members.iter().map(|&member| explanations[member].0).fold(f32::MIN, f32::max);
                 let [total, x, y] = members.iter().fold([0.0; 3], |[total, x, y], &member| {
                     let (log_density, clean) = explanations[member];
                     let share = (log_density - peak).max(-60.0).exp();
                     [total + share, x + share * clean[0], y + share * clean[1]]
                 });
-                denoised.extend([x / total, y / total]);
+                denoised.extend([x / total + error[0], y / total + error[1]]);
             }
         }
         Simd.upload(denoised, [points.len() * self.rows.len(), 1, 1, 2])

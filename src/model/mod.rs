@@ -1,5 +1,7 @@
 //! What can be sampled from: a trained UNet, or an exact mixture.
 
+#[cfg(feature = "cpu")]
+pub mod analysis;
 pub mod archive;
 pub mod conditioning;
 pub mod file;

@@ -142,8 +142,8 @@ pub struct UNet<Layer = Conv> {
 pub struct Prediction {
     /// `[pictures · conditions.repeat, size, size, 3]`
     pub denoised: Tensor<4>,
-    /// The coarse grid after the first middle block. Training teaches it to find the objects.
-    pub trunk: Tensor<4>,
+    /// The coarse grid after the first middle block and after the last. Training teaches both to find the objects.
+    pub middle: [Tensor<4>; 2],
 }
 
 impl UNet {
@@ -179,6 +179,6 @@ impl UNet {
         let coarse = (encoder + 1..encoder + middle).fold(trunk.clone(), apply);
         let fine = kernels.conv(&coarse, &self.up, Fusion::adding(&skip));
         let decoded = (encoder + middle..self.blocks.len()).fold(fine, apply);
-        Prediction { denoised: plain(&decoded, &self.head), trunk }
+        Prediction { denoised: plain(&decoded, &self.head), middle: [trunk, coarse] }
     }
 }

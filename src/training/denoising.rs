@@ -2,18 +2,14 @@
 
 use burn::tensor::Tensor;
 
-use super::{Leaves, Objective};
+use super::{Leaves, Objective, object_map};
 use crate::concept::Concept;
-use crate::data::scene::{self, COLOURS, Object, SHAPES};
+use crate::data::scene;
 use crate::data::{Example, Examples};
-use crate::kernels::{ConvShape, Fusion, Kernels, Window};
+use crate::kernels::{ConvShape, Fusion, Kernels};
 use crate::model::Card;
 use crate::model::conditioning::{Conditions, Fields};
 use crate::random::Random;
-
-/// Channels of the object map: one for each colour and each shape, padded to whole vectors.
-const MAP_CHANNELS: usize = 16;
-const MAP_WEIGHT: f32 = 16.0;
 
 /// Mostly the levels that decide layout and shape; the rest keep edges clean.
 pub fn draw_sigma(random: &mut Random) -> f32 {
@@ -42,31 +38,9 @@ pub fn add_noise(clean: &[f32], sigma: f32, random: &mut Random) -> Vec<f32> {
 
 pub struct Denoising<Data>(pub Data);
 
-/// Reads the objects from the trunk. Colour is easy to see in the pixels and shape is not, so shape is taught directly.
-fn map_layer(card: &Card) -> Option<(String, ConvShape)> {
-    let shape = ConvShape { window: Window::Point, inputs: card.architecture.widths[1], outputs: MAP_CHANNELS };
-    (card.vocabulary == scene::vocabulary()).then(|| ("objects.head".into(), shape))
-}
-
-/// A bump at each object's centre, in its colour's channel and in its shape's.
-fn object_map(objects: &[Object], side: usize) -> Vec<f32> {
-    const _: () = assert!(COLOURS.len() + SHAPES.len() <= MAP_CHANNELS);
-    let mut map = vec![0.0; side * side * MAP_CHANNELS];
-    for (cell, channels) in map.chunks_exact_mut(MAP_CHANNELS).enumerate() {
-        let point = [cell % side, cell / side].map(|index| (index as f32 + 0.5) / side as f32);
-        for object in objects {
-            let cells = scene::distance(point, object.centre) * side as f32;
-            let bump = if cells < 3.0 { (-cells * cells).exp() } else { 0.0 };
-            channels[object.colour] += 0.5 * bump;
-            channels[COLOURS.len() + object.shape] += bump;
-        }
-    }
-    map
-}
-
 impl<Data: Examples> Objective for Denoising<Data> {
     fn helpers(&self, card: &Card) -> Vec<(String, ConvShape)> {
-        map_layer(card).into_iter().collect()
+        object_map::heads(card)
     }
 
     fn loss(
@@ -78,7 +52,8 @@ impl<Data: Examples> Objective for Denoising<Data> {
         random: &mut Random,
     ) -> Tensor<1> {
         let (size, side) = (card.architecture.size, card.architecture.grids()[1]);
-        let [mut clean, mut noisy, mut weights, mut maps, mut sigmas] = [const { Vec::new() }; 5];
+        let [mut clean, mut noisy, mut weights, mut sigmas] = [const { Vec::new() }; 4];
+        let mut maps = [const { Vec::new() }; 2];
         let mut concepts = Vec::new();
         for _ in 0..batch {
             let (Example { concept, pixels, objects }, sigma) = (self.0.draw(random), draw_sigma(random));
@@ -86,7 +61,9 @@ impl<Data: Examples> Objective for Denoising<Data> {
             noisy.extend(add_noise(&picture, sigma, random));
             clean.extend(picture);
             weights.extend(error_weights(card, sigma, concept));
-            maps.extend(object_map(&objects, side));
+            // The first head reads the shared trunk, which has not seen the concept.
+            maps[0].extend(object_map::draw(&objects, None, side));
+            maps[1].extend(object_map::draw(&objects, concept, side));
             sigmas.push(sigma);
             concepts.push(concept);
         }
@@ -96,9 +73,11 @@ impl<Data: Examples> Objective for Denoising<Data> {
         let prediction = leaves.unet(card).forward(kernels, &noisy, &conditions);
         let error = prediction.denoised - clean;
         let loss = (error.clone() * error * weights).mean();
-        let Some((name, shape)) = map_layer(card) else { return loss };
-        let found = kernels.conv(&prediction.trunk, &leaves.layer(&name, shape), Fusion::NONE);
-        let error = found - kernels.upload(maps, [batch, side, side, MAP_CHANNELS]);
-        loss + (error.clone() * error).mean() * MAP_WEIGHT
+        let heads = object_map::heads(card).into_iter().zip(&prediction.middle).zip(maps);
+        heads.fold(loss, |loss, (((name, shape), features), map)| {
+            let found = kernels.conv(features, &leaves.layer(&name, shape), Fusion::NONE);
+            let error = found.clone() - kernels.upload(map, found.dims());
+            loss + (error.clone() * error).mean() * object_map::WEIGHT
+        })
     }
 }

@@ -4,6 +4,7 @@ mod checkpoint;
 pub mod denoising;
 pub mod distillation;
 pub mod growth;
+mod object_map;
 mod optimiser;
 pub mod presets;
 mod trainer;

@@ -3,6 +3,8 @@
 #[cfg(feature = "checks")]
 mod checks;
 mod job;
+#[cfg(feature = "cpu")]
+mod lab;
 #[cfg_attr(feature = "gpu", path = "gpu_screen.rs")]
 #[cfg_attr(not(feature = "gpu"), path = "cpu_screen.rs")]
 mod screen;
@@ -23,6 +25,12 @@ use crate::sampling::{Defaults, Options, SettingsError};
 
 fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("plain data")
+}
+
+fn from_js<Value: serde::de::DeserializeOwned>(value: JsValue) -> Result<Value, JsValue> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| {
+        named_error("SettingsError", String::from(JsValue::from(error).unchecked_into::<js_sys::Error>().message()))
+    })
 }
 
 /// An `Error` whose `name` says what kind of thing was wrong.
@@ -97,11 +105,6 @@ pub struct Model(model::Model);
 
 #[wasm_bindgen]
 impl Model {
-    #[cfg(feature = "cpu")]
-    pub fn mixture(json: &str) -> Result<Model, JsValue> {
-        model::Model::mixture(json).map(Self).map_err(|error| named_error("ModelError", error))
-    }
-
     /// `{ vocabulary, defaults, hash, size }`; a mixture's size is null.
     pub fn info(&self) -> JsValue {
         #[derive(Serialize)]
@@ -134,10 +137,7 @@ impl Model {
     /// `count` is 1 for a network.
     pub fn start(&self, text: &str, options: JsValue, seed: f64, count: f64) -> Result<Job, JsValue> {
         let expression = expression::parse(text, &self.0.vocabulary).map_err(JobError::from)?;
-        let options: Options = serde_wasm_bindgen::from_value(options).map_err(|error| {
-            let message = JsValue::from(error).unchecked_into::<js_sys::Error>().message();
-            named_error("SettingsError", String::from(message))
-        })?;
+        let options: Options = from_js(options)?;
         let whole = |name: &str, number: f64| match number.fract() {
             0.0 if number >= 0.0 => Ok(number as u64),
             _ => Err(JobError::from(SettingsError(format!("{name} must be a whole number from 0 up, not {number}")))),
