@@ -1,7 +1,7 @@
-// Builds pkg/cpu and pkg/webgpu and, with --checks, pkg/checks. It installs what it needs besides rustup and Node.
+// Builds the named modules of pkg/ (by default cpu and webgpu). It installs what it needs besides rustup and Node.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -18,7 +18,7 @@ interface Module {
 const MODULES: Module[] = [
   { name: 'cpu', feature: 'cpu', optimisation: '-O2' },
   { name: 'webgpu', feature: 'gpu', optimisation: '-Os' },
-  ...(process.argv.includes('--checks') ? [{ name: 'checks', feature: 'checks' }] : []),
+  { name: 'checks', feature: 'checks' },
 ];
 
 function run(command: string, ...args: string[]): void {
@@ -39,26 +39,48 @@ function installBindgen(targetDirectory: string): string {
   return join(root, 'bin', 'wasm-bindgen');
 }
 
-function build({ name, feature, optimisation }: Module, targetDirectory: string, bindgen: string): void {
-  const flags = optimisation === undefined ? [] : ['-C', 'lto=fat', '-C', 'codegen-units=1'];
-  const selection = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature];
-  const compiled = join(targetDirectory, TARGET, 'web', 'conjoin.wasm');
-  run('cargo', 'rustc', '--locked', '--profile', 'web', '--target', TARGET, ...selection, '--', ...flags);
+/** All modules compile to one file name, so Cargo cannot tell which of them are up to date. */
+function sourceHash(): string {
+  const inside = (folder: string): string[] =>
+    readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name));
+  const manifests = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml'].map((name) => join(ROOT, name));
+  const hash = createHash('sha256');
+  for (const path of [fileURLToPath(import.meta.url), ...manifests, ...inside('src'), ...inside('shaders')].sort()) {
+    hash.update(readFileSync(path));
+  }
+  return hash.digest('hex');
+}
 
+function build({ name, feature, optimisation }: Module, hash: string): void {
   const folder = join(ROOT, 'pkg', name);
   const stamp = join(folder, '.source-hash');
-  const hash = createHash('sha256').update(readFileSync(compiled)).update(optimisation ?? '').digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return;
-  rmSync(stamp, { force: true });
-  run(bindgen, '--target', 'web', '--out-dir', folder, '--out-name', 'conjoin', '--remove-name-section', compiled);
+
+  run('rustup', '--quiet', 'target', 'add', TARGET);
+  const metadata = ask('cargo', 'metadata', '--no-deps', '--format-version', '1');
+  const targetDirectory = (JSON.parse(metadata) as { target_directory: string }).target_directory;
+  const bindgen = installBindgen(targetDirectory);
+  const flags = optimisation === undefined ? [] : ['-C', 'lto=fat', '-C', 'codegen-units=1'];
+  const selection = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature];
+  run('cargo', 'rustc', '--locked', '--profile', 'web', '--target', TARGET, ...selection, '--', ...flags);
+
+  // Made aside, so that a page that is being served never gets half a module.
+  const draft = join(targetDirectory, `pkg-${name}`);
+  const [compiled, wasm] = [join(targetDirectory, TARGET, 'web', 'conjoin.wasm'), join(draft, 'conjoin_bg.wasm')];
+  run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', '--remove-name-section', compiled);
   if (optimisation !== undefined) {
-    const wasm = join(folder, 'conjoin_bg.wasm');
     run(process.execPath, fileURLToPath(import.meta.resolve('binaryen/bin/wasm-opt')), optimisation, wasm, '-o', wasm);
   }
+  cpSync(draft, folder, { recursive: true });
   writeFileSync(stamp, hash);
 }
 
-run('rustup', 'target', 'add', TARGET);
-const metadata = JSON.parse(ask('cargo', 'metadata', '--no-deps', '--format-version', '1')) as { target_directory: string };
-const bindgen = installBindgen(metadata.target_directory);
-for (const module of MODULES) build(module, metadata.target_directory, bindgen);
+const names = process.argv.length > 2 ? process.argv.slice(2) : ['cpu', 'webgpu'];
+const hash = sourceHash();
+for (const name of names) {
+  const module = MODULES.find((known) => known.name === name);
+  if (module === undefined) throw new Error(`there is no module "${name}": choose from cpu, webgpu and checks`);
+  build(module, hash);
+}
