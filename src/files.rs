@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// No model, checkpoint, mixture or PNG of ours comes near this.
 const MAX_BYTES: u64 = 1 << 30;
@@ -19,7 +19,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = read(path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed, "{} is not UTF-8 text; save it as UTF-8", path.display());
+    if malformed {
+        let row = 1 + text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count();
+        bail!("{}: row {row} is not UTF-8 text; save the file as UTF-8 (\"CSV UTF-8\" in Excel)", path.display());
+    }
     Ok(text.into_owned())
 }
 

@@ -2,13 +2,20 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
-use super::{models, print};
+use super::images::ImageArguments;
+use super::{models, parse, print};
+use crate::data::folder::Folder;
 use crate::data::scene;
+use crate::evaluation::attributes::{self, Attributes};
 use crate::evaluation::suite::{Cell, Suite};
+use crate::evaluation::tally::{self, Examiner, SceneJudge};
 use crate::evaluation::tasks::Family;
+use crate::expression::Expression;
 use crate::files;
+use crate::picture::Picture;
 use crate::sampling::Options;
 
 #[derive(clap::Args)]
@@ -16,6 +23,11 @@ pub struct Arguments {
     /// A shipped model's name, or a model file
     #[arg(long, value_name = "NAME|FILE", default_value = models::DEFAULT)]
     model: String,
+    #[command(flatten)]
+    images: ImageArguments,
+    /// Measure this expression, on consecutive seeds, in place of the usual tasks. It may be given several times
+    #[arg(long, value_name = "EXPR", conflicts_with_all = ["only", "concepts"])]
+    expression: Vec<String>,
     /// Tasks in each cell of the table
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u64).range(1..=100_000))]
     tasks: u64,
@@ -36,29 +48,69 @@ pub struct Arguments {
     out: Option<PathBuf>,
 }
 
-pub fn run(Arguments { model, tasks, seed, only, concepts, options, out }: Arguments) -> Result<()> {
-    let model = models::load(&model)?;
-    let is_scenes = model.card().is_some_and(|card| card.architecture.size == scene::SIZE);
-    ensure!(
-        is_scenes && model.vocabulary == scene::vocabulary(),
-        "the judge reads scenes, and this model draws others"
-    );
-    let mut cells = Cell::all(options.method);
+/// What `--out` gets.
+struct Findings {
+    json: Vec<u8>,
+    table: String,
+    sheets: Vec<(String, Picture)>,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { model, images, tasks, seed, only, options, out, .. } = &arguments;
+    let model = &models::load(model)?;
+    let size = model.card().context("a mixture has no pictures to judge")?.architecture.size;
+    let expressions = arguments.expression.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
+    options.resolve(&model.defaults)?;
+    let folder = images.load(Some(size), Some(&model.vocabulary))?;
+    let is_scenes = size == scene::SIZE && model.vocabulary == scene::vocabulary();
+    ensure!(folder.is_some() || is_scenes, "the judge reads scenes, and this model draws others");
+    ensure!(is_scenes || only.is_empty(), "--only chooses among the tasks for scenes");
+    if let Some(out) = out {
+        files::folder_for(&out.join("results.json"))?;
+    }
+
+    let suite = &Suite { model, options: *options, tasks: *tasks, seed: *seed, thorough: out.is_some() };
+    let findings = if is_scenes && expressions.is_empty() {
+        scene_table(suite, &arguments)?
+    } else {
+        tallies(suite, expressions, &arguments.concepts, folder.as_ref())?
+    };
+    if let Some(out) = out {
+        files::write(&out.join("results.json"), &findings.json)?;
+        files::write(&out.join("results.md"), findings.table.as_bytes())?;
+        findings.sheets.iter().try_for_each(|(name, sheet)| files::write(&out.join(name), &sheet.to_png(None)))?;
+    }
+    print(findings.table.trim_end())
+}
+
+fn scene_table(suite: &Suite, Arguments { only, concepts, .. }: &Arguments) -> Result<Findings> {
+    let mut cells = Cell::all(suite.options.method);
     cells.retain(|cell| only.is_empty() || only.contains(&cell.family));
     cells.retain(|cell| concepts.is_empty() || concepts.contains(&cell.concepts));
     ensure!(!cells.is_empty(), "no task of those kinds has that many concepts");
-    if let Some(folder) = &out {
-        files::folder_for(&folder.join("results.json"))?;
-    }
+    let results = suite.run(&cells)?;
+    let sheets = results.sheets().map(|(name, sheet)| (name, sheet.clone())).collect();
+    Ok(Findings { json: serde_json::to_vec_pretty(&results)?, table: results.table(), sheets })
+}
 
-    let results = Suite { model: &model, options, tasks, seed, thorough: out.is_some() }.run(&cells)?;
-    let table = results.table();
-    if let Some(folder) = &out {
-        files::write(&folder.join("results.json"), &serde_json::to_vec_pretty(&results)?)?;
-        files::write(&folder.join("results.md"), table.as_bytes())?;
-        for (name, sheet) in results.sheets() {
-            files::write(&folder.join(name), &sheet.to_png(None))?;
+/// The user's own expressions or, with none, tasks read off the folder.
+fn tallies(suite: &Suite, expressions: Vec<Expression>, counts: &[usize], folder: Option<&Folder>) -> Result<Findings> {
+    let Suite { model, tasks, seed, .. } = *suite;
+    let groups: Vec<_> = match folder {
+        Some(folder) if expressions.is_empty() => {
+            attributes::tasks(&folder.catalogue, if counts.is_empty() { &[1, 2, 3] } else { counts }, tasks, seed)
         }
-    }
-    print(table.trim_end())
+        _ => expressions.into_iter().map(|it| (it.canonical(&model.vocabulary), vec![it; tasks as usize])).collect(),
+    };
+    ensure!(!groups.is_empty(), "there are too few labels for tasks of that many concepts");
+    let (classifier, held_out) = folder.map(Attributes::train).transpose()?.unzip();
+    let rows = suite.tally(groups, classifier.as_ref().map_or(&SceneJudge, |it| it as &dyn Examiner))?;
+    let settings = suite.options.resolve(&model.defaults)?;
+    let json = json!({ "model": model.hash, "settings": settings, "tasks": tasks, "seed": seed, "classifier": held_out, "rows": rows });
+    let summary = held_out.map(|held_out| held_out.summary()).unwrap_or_default();
+    Ok(Findings {
+        json: serde_json::to_vec_pretty(&json)?,
+        table: format!("{}\nMethod {}. {summary}", tally::table(&rows), settings.method),
+        sheets: rows.into_iter().zip(1..).map(|(row, number)| (format!("row-{number}.png"), row.sheet)).collect(),
+    })
 }

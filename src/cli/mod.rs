@@ -1,6 +1,7 @@
 //! The `conjoin` command. Every failure exits with status 2.
 
 mod eval;
+mod images;
 mod models;
 mod readouts;
 mod render;
@@ -32,8 +33,8 @@ enum Command {
     },
     /// Render random scenes, with their ground truth
     Render(render::Arguments),
-    /// Train a model
-    Train(train::Arguments),
+    /// Train a model on rendered scenes, or on a folder of your own pictures
+    Train(train::RunArguments),
     /// Train a small model to predict what a larger one does
     Distill(train::DistillArguments),
     /// Measure how often a model's pictures satisfy their expressions

@@ -1,15 +1,16 @@
-//! `conjoin train`
+//! `conjoin train` and `conjoin distill`
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::images::ImageArguments;
 use super::models;
-use crate::data::Scenes;
+use crate::data::{Examples, Scenes};
 use crate::files;
-use crate::model::Card;
 use crate::model::archive::Matrices;
+use crate::model::{Card, ModelFile};
 use crate::training::denoising::Denoising;
 use crate::training::distillation::Distillation;
 use crate::training::growth::grow;
@@ -19,6 +20,11 @@ use crate::training::{Budget, Checkpoint, Objective, Paths, Plan, train};
 /// What `train` and `distill` share.
 #[derive(clap::Args)]
 pub struct RunArguments {
+    #[command(flatten)]
+    images: ImageArguments,
+    /// The side of the model's pictures, from 16 to 128 [default: that of --images, at most 64]
+    #[arg(long, value_name = "N", requires = "images", value_parser = clap::value_parser!(u16).range(16..=128))]
+    size: Option<u16>,
     /// The model to write. Its checkpoint and sample sheets go beside it
     #[arg(long, value_name = "MODEL.safetensors")]
     out: PathBuf,
@@ -46,52 +52,92 @@ pub struct RunArguments {
     /// Seconds between checkpoints
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     interval: u64,
+    /// The guidance that the model asks for. With --resume on a finished run, only the model file changes
+    #[arg(long, value_name = "G")]
+    default_guidance: Option<f32>,
+    /// The number of sampling steps that the model asks for
+    #[arg(long, value_name = "N")]
+    default_steps: Option<usize>,
+}
+
+/// What a run goes on from.
+enum Start {
+    Checkpoint(Checkpoint),
+    Model(ModelFile),
+    Nothing,
 }
 
 impl RunArguments {
-    /// Trains a network like `fresh`, unless the arguments name one to go on from.
-    pub fn run(&self, fresh: Card, objective: &mut dyn Objective) -> Result<()> {
+    fn start(&self, paths: &Paths) -> Result<Start> {
+        if self.resume {
+            let bytes = files::read(&paths.checkpoint).context("there is no run to resume")?;
+            let checkpoint = Checkpoint::from_bytes(&bytes).with_context(|| paths.checkpoint.display().to_string());
+            return checkpoint.map(Start::Checkpoint);
+        }
+        for path in [&paths.checkpoint, &paths.model] {
+            ensure!(!path.exists(), "{} exists: add --resume to go on, or choose another --out", path.display());
+        }
+        self.init.as_deref().map_or(Ok(Start::Nothing), |source| models::load_file(source).map(Start::Model))
+    }
+
+    fn run(&self, teacher: Option<ModelFile>) -> Result<()> {
         let is_model = files::has_extension(&self.out, "safetensors");
         ensure!(is_model, "--out must end in .safetensors, and {} does not", self.out.display());
         ensure!(self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
         let paths = Paths::beside(&self.out);
-        let budget = self.steps.map(Budget::Steps).or(self.minutes.map(Budget::Minutes));
-        let vocabulary = (fresh.vocabulary.clone(), fresh.architecture.size);
-        let checkpoint = if self.resume {
-            let bytes = files::read(&paths.checkpoint).context("there is no run to resume")?;
-            let mut checkpoint =
-                Checkpoint::from_bytes(&bytes).with_context(|| paths.checkpoint.display().to_string())?;
-            checkpoint.progress.plan.budget = budget.unwrap_or(checkpoint.progress.plan.budget);
-            checkpoint
-        } else {
-            for path in [&paths.checkpoint, &paths.model] {
-                ensure!(!path.exists(), "{} exists: add --resume to go on, or choose another --out", path.display());
-            }
-            let (card, weights) = match &self.init {
-                Some(source) if self.preset.is_some() => grow(&models::load_file(source)?, fresh.architecture)?,
-                Some(source) => models::load_file(source).map(|file| (file.card, file.weights))?,
-                None => (fresh, Matrices::new()),
-            };
-            let plan =
-                Plan { budget: budget.unwrap_or(Budget::Steps(20_000)), batch: self.batch.into(), seed: self.seed };
-            Checkpoint::start(card, &weights, objective, plan)
+        let start = self.start(&paths)?;
+        let earlier = match &start {
+            Start::Checkpoint(checkpoint) => Some(&checkpoint.progress.card),
+            Start::Model(file) => Some(&file.card),
+            Start::Nothing => None,
         };
-        let card = &checkpoint.progress.card;
-        let fits = (card.vocabulary.clone(), card.architecture.size) == vocabulary;
-        ensure!(fits, "the model to go on from has other concepts or another picture size than this data");
+        let taught = teacher.as_ref().map(|teacher| &teacher.card);
+        let data_of = |card: &Card| (card.vocabulary.clone(), card.architecture.size, card.pixels);
+        let agree = earlier.zip(taught).is_none_or(|(student, teacher)| data_of(student) == data_of(teacher));
+        ensure!(agree, "the teacher and the model to go on from were trained on different data");
+
+        let known = taught.or(earlier);
+        let (known_size, size) = (known.map(|card| card.architecture.size), self.size.map(usize::from));
+        if let Some((known_size, size)) = known_size.zip(size) {
+            ensure!(size == known_size, "--size is {size}, and the model's size is {known_size}: leave out --size");
+        }
+        let folder = self.images.load(known_size.or(size), known.map(|card| &card.vocabulary))?;
+        let preset = self.preset.unwrap_or(Preset::Small);
+        let (data, fresh): (&dyn Examples, _) = match &folder {
+            Some(folder) => (folder, preset.folder(folder)),
+            None => (&Scenes, preset.scenes()),
+        };
+        let fits =
+            known.is_none_or(|card| card.vocabulary == fresh.vocabulary && known_size == Some(fresh.architecture.size));
+        ensure!(fits, "the model has other concepts or another picture size than this data");
+        let fresh = Card { pixels: known.map_or(fresh.pixels, |card| card.pixels), ..fresh };
+
+        let objective: &mut dyn Objective = match teacher {
+            Some(teacher) => &mut Distillation::new(data, teacher),
+            None => &mut Denoising(data),
+        };
+        let budget = self.steps.map(Budget::Steps).or(self.minutes.map(Budget::Minutes));
+        let plan = Plan { budget: budget.unwrap_or(Budget::Steps(20_000)), batch: self.batch.into(), seed: self.seed };
+        let checkpoint = match start {
+            Start::Checkpoint(mut checkpoint) => {
+                checkpoint.progress.plan.budget = budget.unwrap_or(checkpoint.progress.plan.budget);
+                checkpoint
+            }
+            Start::Model(file) if self.preset.is_some() => {
+                let (card, weights) = grow(&file, fresh.architecture)?;
+                Checkpoint::start(card, &weights, objective, plan)
+            }
+            Start::Model(file) => Checkpoint::start(file.card, &file.weights, objective, plan),
+            Start::Nothing => Checkpoint::start(fresh, &Matrices::new(), objective, plan),
+        };
+        let checkpoint = checkpoint.with_defaults(self.default_guidance, self.default_steps)?;
         files::folder_for(&paths.model)?;
         train(checkpoint, objective, &paths, Duration::from_secs(self.interval))
     }
 }
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    run: RunArguments,
-}
-
-pub fn run(Arguments { run }: Arguments) -> Result<()> {
-    run.run(run.preset.unwrap_or(Preset::Small).scenes(), &mut Denoising(Scenes))
+pub fn run(arguments: RunArguments) -> Result<()> {
+    arguments.run(None)
 }
 
 #[derive(clap::Args)]
@@ -104,8 +150,5 @@ pub struct DistillArguments {
 }
 
 pub fn distill(DistillArguments { teacher, run }: DistillArguments) -> Result<()> {
-    let (teacher, card) = (models::load_file(&teacher)?, run.preset.unwrap_or(Preset::Small).scenes());
-    let data = |card: &Card| (card.vocabulary.clone(), card.architecture.size, card.pixels);
-    ensure!(data(&teacher.card) == data(&card), "the teacher was trained on other data");
-    run.run(card, &mut Distillation::new(Scenes, teacher))
+    run.run(Some(models::load_file(&teacher)?))
 }

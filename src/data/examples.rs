@@ -18,8 +18,8 @@ pub trait Examples {
     /// A concept first, and then a picture given that it holds.
     fn draw(&self, random: &mut Random) -> Example;
 
-    /// A picture, and `count` concepts that hold of it. They may repeat.
-    fn with_truths(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>);
+    /// A picture, and `count` concepts to ask about it: ones that hold, where there are enough. They may repeat.
+    fn with_concepts(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>);
 }
 
 /// Scenes, rendered as they are needed.
@@ -31,7 +31,7 @@ impl Examples for Scenes {
         Example { concept, pixels: render(&scene), objects: scene.objects }
     }
 
-    fn with_truths(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>) {
+    fn with_concepts(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>) {
         let scene = Scene::random(random);
         (render(&scene), (0..count).map(|_| truth(&scene.objects, random)).collect())
     }

@@ -2,6 +2,7 @@
 
 mod camera;
 mod examples;
+pub mod folder;
 pub mod render;
 pub mod scene;
 mod solid;

@@ -6,6 +6,7 @@ use burn::tensor::activation::log_sigmoid;
 
 use crate::kernels::cpu::{DifferentiableSimd, Simd};
 use crate::kernels::{ConvShape, Fusion, Kernels, Window};
+use crate::model::Architecture;
 use crate::model::archive::Matrices;
 use crate::random::Random;
 use crate::training::{Leaves, Optimiser, initial_state};
@@ -23,13 +24,13 @@ pub struct Classifier {
 impl Classifier {
     /// `example` draws RGB values from 0 to 1, and whether each of the `labels` holds of them.
     pub fn train(
-        [size, patch]: [usize; 2],
+        size: usize,
         labels: usize,
         steps: u64,
         example: impl Fn(&mut Random) -> (Vec<f32>, Vec<bool>),
     ) -> Result<Self> {
         let layers = [
-            ("stem", Window::Down(patch), 3, FEATURES),
+            ("stem", Window::Down(Architecture::patch_for(size)), 3, FEATURES),
             ("block0", Window::Square, FEATURES, FEATURES),
             ("down", Window::Down(2), FEATURES, FEATURES),
             ("block1", Window::Square, FEATURES, FEATURES),
@@ -55,6 +56,7 @@ impl Classifier {
     fn forward(&self, leaves: &Leaves, pictures: &[Vec<f32>]) -> [Tensor<4>; 2] {
         let centred = pictures.iter().flatten().map(|value| 4.0 * (value - 0.5)).collect();
         let input = Simd.upload(centred, [pictures.len(), self.size, self.size, 3]);
+        let input = Simd.framed(&input, self.size.next_multiple_of(2 * Architecture::patch_for(self.size)));
         let apply = |input: &Tensor<4>, (name, shape): &(String, ConvShape), activate| {
             DifferentiableSimd.conv(input, &leaves.layer(name, *shape), Fusion { activate, ..Fusion::NONE })
         };

@@ -51,9 +51,12 @@ pub fn wilson_interval(share: f32, trials: u64) -> [f32; 2] {
     [-spread, spread].map(|spread| ((share + slack / 2.0 + spread) / (1.0 + slack)).clamp(0.0, 1.0))
 }
 
+pub fn percent(share: f32) -> String {
+    format!("{:.1}", 100.0 * share)
+}
+
 impl Results {
     pub fn table(&self) -> String {
-        let percent = |share: f32| format!("{:.1}", 100.0 * share);
         let or_blank = |text: Option<String>| text.unwrap_or_default();
         let line = |row: &Row| {
             let Cell { family, concepts, method } = row.cell;

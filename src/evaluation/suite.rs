@@ -71,27 +71,32 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
     (sum / f64::from(count)) as f32
 }
 
-fn share(outcomes: impl Iterator<Item = bool>) -> f32 {
+pub(super) fn share(outcomes: impl Iterator<Item = bool>) -> f32 {
     mean(outcomes.map(f32::from))
 }
 
 impl Suite<'_> {
-    fn sample(&self, expression: &Expression, options: Options, seed: u64) -> Result<(Picture, usize)> {
+    pub(super) fn sample(&self, expression: &Expression, options: Options, seed: u64) -> Result<(Picture, usize)> {
         let mut job = Job::new(self.model, expression, options, seed, 1)?;
         Ok((wait(job.picture())?, job.report().passes))
     }
 
-    fn sampling_seed(&self, task: u64) -> u64 {
+    pub(super) fn sampling_seed(&self, task: u64) -> u64 {
         (u64::from(self.seed) << 20) + task
+    }
+
+    /// A picture for each task, drawn with no concept.
+    pub(super) fn unconditional(&self) -> Result<Vec<Picture>> {
+        let (nothing, options) = (Expression::And(Vec::new()), Options { best_of: None, ..self.options });
+        (0..self.tasks).map(|task| Ok(self.sample(&nothing, options, self.sampling_seed(task))?.0)).collect()
     }
 
     pub fn run(&self, cells: &[Cell]) -> Result<Results> {
         let settings = self.options.resolve(&self.model.defaults)?;
         let mut baseline = None;
         if self.thorough {
-            let (nothing, options) = (Expression::And(Vec::new()), Options { best_of: None, ..self.options });
-            let read = |task| Ok(judge::read(&self.sample(&nothing, options, self.sampling_seed(task))?.0.values()));
-            baseline = Some(((0..self.tasks).map(read).collect::<Result<Vec<_>>>()?, Quality::train()?));
+            let readings = self.unconditional()?.iter().map(|picture| judge::read(&picture.values())).collect();
+            baseline = Some((readings, Quality::train()?));
         }
         let rows = cells.iter().map(|&cell| self.measure(cell, baseline.as_ref())).collect::<Result<_>>()?;
         Ok(Results { model: self.model.hash.clone(), settings, tasks: self.tasks, seed: self.seed, rows })

@@ -27,22 +27,29 @@ pub fn concept_holds(concept: Concept, objects: &[Object]) -> bool {
     }
 }
 
-/// A negative weight negates its term. A term of weight zero asks for nothing, and is left out wherever it stands.
 pub fn holds(expression: &Expression, objects: &[Object]) -> bool {
-    verdict(expression, objects).unwrap_or(true)
+    holds_given(expression, &|concept, boxes| {
+        let is_inside = |object: &Object| boxes.iter().all(|region| contains(region, object.centre));
+        concept_holds(concept, &objects.iter().copied().filter(is_inside).collect::<Vec<_>>())
+    })
+}
+
+/// Whether a concept holds inside all of some boxes.
+pub type Witness<'a> = dyn Fn(Concept, &[Region]) -> bool + 'a;
+
+/// A negative weight negates its term. A term of weight zero asks for nothing, and is left out wherever it stands.
+pub fn holds_given(expression: &Expression, witness: &Witness) -> bool {
+    verdict(expression, witness, &[]).unwrap_or(true)
 }
 
 /// `None` if the expression asks for nothing. Calling that true would make its negation impossible.
-fn verdict(expression: &Expression, objects: &[Object]) -> Option<bool> {
-    let of = |term| verdict(term, objects);
+fn verdict(expression: &Expression, witness: &Witness, boxes: &[Region]) -> Option<bool> {
+    let of = |term| verdict(term, witness, boxes);
     match expression {
-        Expression::Concept(concept) => Some(concept_holds(*concept, objects)),
+        Expression::Concept(concept) => Some(witness(*concept, boxes)),
         Expression::Weighted(_, weight) if *weight == 0.0 => None,
         Expression::Weighted(term, weight) => of(term).map(|held| held == (*weight > 0.0)),
-        Expression::Within(term, region) => {
-            let inside: Vec<_> = objects.iter().copied().filter(|object| contains(region, object.centre)).collect();
-            verdict(term, &inside)
-        }
+        Expression::Within(term, region) => verdict(term, witness, &[boxes, &[*region]].concat()),
         Expression::Not(term) => of(term).map(|held| !held),
         Expression::And(terms) | Expression::Mean(terms) => terms.iter().filter_map(of).reduce(|a, b| a && b),
         Expression::Or(terms) => terms.iter().filter_map(of).reduce(|a, b| a || b),

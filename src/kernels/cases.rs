@@ -136,6 +136,11 @@ pub fn all() -> Vec<(String, Case)> {
         let attend = move |kernels: &dyn Kernels| kernels.attend(&noise(kernels, dims, &mut Random::new(&[6])));
         cases.push((format!("attend {dims:?}"), Box::new(attend)));
     }
+    for side in [5, 12] {
+        let frame =
+            move |kernels: &dyn Kernels| kernels.frame(&noise(kernels, [2, 9, 9, 3], &mut Random::new(&[7])), side);
+        cases.push((format!("frame to {side}"), Box::new(frame)));
+    }
     for operation in ["update: samples", "update: denoised", "track", "gate"] {
         cases.push((operation.into(), Box::new(move |kernels| guidance_case(kernels, operation))));
     }

@@ -53,6 +53,16 @@ pub trait Kernels {
     /// Cosine attention among the pixels of each row. The channels of `qkv` are the queries, keys and values in turn.
     fn attend(&self, qkv: &Tensor<4>) -> Tensor<4>;
 
+    /// Pads square pictures with zeros, or crops them, on the right and below.
+    fn frame(&self, pictures: &Tensor<4>, side: usize) -> Tensor<4> {
+        stock::frame(pictures, side)
+    }
+
+    /// `frame`, at no cost for pictures that have that side already.
+    fn framed(&self, pictures: &Tensor<4>, side: usize) -> Tensor<4> {
+        if pictures.dims()[1] == side { pictures.clone() } else { self.frame(pictures, side) }
+    }
+
     /// Composes the predictions and moves the samples. Returns the new samples and the composed prediction.
     fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
         stock::update(guide, update)

@@ -84,6 +84,16 @@ fn stretch(tensor: Tensor<4>, rows: usize) -> Tensor<4> {
     tensor.repeat_dim(1, rows / own_rows).reshape([rows, height, width, channels])
 }
 
+pub(super) fn frame(pictures: &Tensor<4>, side: usize) -> Tensor<4> {
+    [1, 2].into_iter().fold(pictures.clone(), |pictures, axis| match side.checked_sub(pictures.dims()[axis]) {
+        Some(margin @ 1..) => {
+            let zeros = pictures.clone().narrow(axis, 0, margin) * 0.0;
+            Tensor::cat(vec![pictures, zeros], axis)
+        }
+        _ => pictures.narrow(axis, 0, side),
+    })
+}
+
 /// One row of every sample's predictions.
 fn prediction(predictions: &Tensor<4>, samples: usize, row: usize) -> Tensor<4> {
     let [rows, height, width, channels] = predictions.dims();

@@ -57,7 +57,7 @@ pub struct Mixture {
     /// The strength of a rotational error in each concept's score, as a learned score may have. 0 is exact.
     pub swirl: f32,
     /// Distinct labels, in order of first appearance.
-    labels: Vec<String>,
+    pub(crate) labels: Vec<String>,
 }
 
 /// Expressions ignore letter case and runs of spaces, so labels that differ only in those are one label.

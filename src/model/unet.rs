@@ -37,7 +37,13 @@ pub struct Architecture {
 impl Architecture {
     /// Cells along the side of the fine grid and of the coarse one.
     pub fn grids(&self) -> [usize; 2] {
-        [self.size / self.patch, self.size / self.patch / 2]
+        let coarse = self.size.div_ceil(2 * self.patch);
+        [2 * coarse, coarse]
+    }
+
+    /// The smallest patch that keeps the fine grid within 16 cells a side, so that a step's cost is bounded.
+    pub fn patch_for(size: usize) -> usize {
+        size.div_ceil(16).next_power_of_two().max(2)
     }
 
     /// The grid that each block works on, in order: 0 is fine, 1 coarse.
@@ -61,9 +67,8 @@ impl Architecture {
         let is_width = |width: usize| (1..=256).contains(&width) && width.is_multiple_of(HEAD_WIDTH);
         if !(16..=128).contains(&self.size) {
             Some("size must be from 16 to 128")
-        } else if ![2, 4, 8].contains(&self.patch) || !self.size.is_multiple_of(2 * self.patch) || self.grids()[0] > 32
-        {
-            Some("patch must be 2, 4 or 8, and cut the picture into an even number of cells, at most 32 a side")
+        } else if ![2, 4, 8].contains(&self.patch) || self.grids()[0] > 32 {
+            Some("patch must be 2, 4 or 8, and cut the picture into at most 32 cells a side")
         } else if !self.widths.into_iter().chain([self.embedding]).all(is_width) {
             Some("widths and embedding must be multiples of 16, at most 256")
         } else if !self.blocks.iter().all(|count| (1..=16).contains(count)) {
@@ -173,12 +178,14 @@ impl UNet {
 
         let [encoder, middle, _] = self.architecture.blocks;
         let gain = Some(Modulation { table: &conditions.gain, column: 0, fields: &conditions.fields.shared[0] });
-        let patches = kernels.conv(noisy, &self.stem, Fusion { modulation: gain, ..Fusion::NONE });
+        let Architecture { size, patch, .. } = self.architecture;
+        let padded = kernels.framed(noisy, size.next_multiple_of(2 * patch));
+        let patches = kernels.conv(&padded, &self.stem, Fusion { modulation: gain, ..Fusion::NONE });
         let skip = (0..encoder).fold(patches, apply);
         let trunk = apply(plain(&skip, &self.down), encoder);
         let coarse = (encoder + 1..encoder + middle).fold(trunk.clone(), apply);
         let fine = kernels.conv(&coarse, &self.up, Fusion::adding(&skip));
         let decoded = (encoder + middle..self.blocks.len()).fold(fine, apply);
-        Prediction { denoised: plain(&decoded, &self.head), middle: [trunk, coarse] }
+        Prediction { denoised: kernels.framed(&plain(&decoded, &self.head), size), middle: [trunk, coarse] }
     }
 }

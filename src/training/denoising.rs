@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 
 use super::{Leaves, Objective, object_map};
-use crate::concept::Concept;
+use crate::concept::{Concept, Vocabulary};
 use crate::data::scene;
 use crate::data::{Example, Examples};
 use crate::kernels::{ConvShape, Fusion, Kernels};
@@ -11,9 +11,14 @@ use crate::model::Card;
 use crate::model::conditioning::{Conditions, Fields};
 use crate::random::Random;
 
-/// Mostly the levels that decide layout and shape; the rest keep edges clean.
-pub fn draw_sigma(random: &mut Random) -> f32 {
-    let (centre, spread) = if random.chance(0.68) { (1.0, 0.85) } else { (-1.0, 0.95) };
+pub fn draw_sigma(card: &Card, random: &mut Random) -> f32 {
+    let [first, last] = card.sampling.sigmas.map(f32::ln);
+    let (centre, spread) = match card.vocabulary {
+        Vocabulary::Labels { .. } => ((first + last) / 2.0, (first - last) / 4.5),
+        // Mostly the levels that decide layout and shape; the rest keep edges clean.
+        Vocabulary::Scenes { .. } if random.chance(0.68) => (1.0, 0.85),
+        Vocabulary::Scenes { .. } => (-1.0, 0.95),
+    };
     (centre + spread * random.normal()).exp()
 }
 
@@ -36,9 +41,9 @@ pub fn add_noise(clean: &[f32], sigma: f32, random: &mut Random) -> Vec<f32> {
     noisy
 }
 
-pub struct Denoising<Data>(pub Data);
+pub struct Denoising<'a>(pub &'a dyn Examples);
 
-impl<Data: Examples> Objective for Denoising<Data> {
+impl Objective for Denoising<'_> {
     fn helpers(&self, card: &Card) -> Vec<(String, ConvShape)> {
         object_map::heads(card)
     }
@@ -56,7 +61,7 @@ impl<Data: Examples> Objective for Denoising<Data> {
         let mut maps = [const { Vec::new() }; 2];
         let mut concepts = Vec::new();
         for _ in 0..batch {
-            let (Example { concept, pixels, objects }, sigma) = (self.0.draw(random), draw_sigma(random));
+            let (Example { concept, pixels, objects }, sigma) = (self.0.draw(random), draw_sigma(card, random));
             let picture: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
             noisy.extend(add_noise(&picture, sigma, random));
             clean.extend(picture);

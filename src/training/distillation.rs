@@ -41,10 +41,10 @@ struct Walk {
 
 impl Walk {
     fn start(data: &dyn Examples, card: &Card, random: &mut Random) -> Self {
-        let mut concepts = data.with_truths(CONCEPTS, random).1;
+        let mut concepts = data.with_concepts(CONCEPTS, random).1;
         let mut weights: Vec<_> = (0..CONCEPTS).map(|_| card.sampling.guidance * random.between(0.6, 1.2)).collect();
         if random.chance(0.2) {
-            (concepts[0], weights[0]) = (data.with_truths(1, random).1[0], -weights[0]);
+            (concepts[0], weights[0]) = (data.with_concepts(1, random).1[0], -weights[0]);
         }
         let sigmas = solver::schedule(card.sampling.sigmas, 12 + random.below(12));
         let noisy = add_noise(&vec![0.0; 3 * card.architecture.size.pow(2)], sigmas[0], random);
@@ -80,14 +80,14 @@ fn values(kernels: &dyn Kernels, tensor: &Tensor<4>) -> Vec<f32> {
     wait(kernels.download(tensor)).expect("the training device answers")
 }
 
-pub struct Distillation<Data> {
-    data: Data,
+pub struct Distillation<'a> {
+    data: &'a dyn Examples,
     teacher: Network,
     walks: Vec<Walk>,
 }
 
-impl<Data: Examples> Distillation<Data> {
-    pub fn new(data: Data, teacher: ModelFile) -> Self {
+impl<'a> Distillation<'a> {
+    pub fn new(data: &'a dyn Examples, teacher: ModelFile) -> Self {
         #[cfg(feature = "gpu")]
         let kernels = super::backend();
         #[cfg(not(feature = "gpu"))]
@@ -96,13 +96,13 @@ impl<Data: Examples> Distillation<Data> {
     }
 
     fn noised_picture(&self, card: &Card, random: &mut Random) -> State {
-        let ((pixels, concepts), sigma) = (self.data.with_truths(CONCEPTS, random), draw_sigma(random));
+        let ((pixels, concepts), sigma) = (self.data.with_concepts(CONCEPTS, random), draw_sigma(card, random));
         let clean: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
         State { noisy: add_noise(&clean, sigma, random), sigma, concepts }
     }
 }
 
-impl<Data: Examples> Objective for Distillation<Data> {
+impl Objective for Distillation<'_> {
     fn helpers(&self, _: &Card) -> Vec<(String, ConvShape)> {
         Vec::new()
     }
@@ -118,7 +118,7 @@ impl<Data: Examples> Objective for Distillation<Data> {
         // The first `walking` walks are this batch's.
         let walking = batch / 2;
         self.walks.retain(|walk| walk.state.sigma > 0.0);
-        self.walks.resize_with(WALKS_PER_SLOT * walking, || Walk::start(&self.data, card, random));
+        self.walks.resize_with(WALKS_PER_SLOT * walking, || Walk::start(self.data, card, random));
         random.shuffle(&mut self.walks);
         let mut states: Vec<_> = self.walks[..walking].iter().map(|walk| walk.state.clone()).collect();
         states.resize_with(batch, || self.noised_picture(card, random));

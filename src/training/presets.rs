@@ -1,5 +1,6 @@
 //! The networks that `conjoin train` starts from.
 
+use crate::data::folder::Folder;
 use crate::data::{render, scene};
 use crate::model::{Architecture, Card, Pixels};
 use crate::sampling::{Defaults, Method};
@@ -13,7 +14,8 @@ pub enum Preset {
 }
 
 impl Preset {
-    pub fn architecture(self, size: usize, patch: usize) -> Architecture {
+    pub fn architecture(self, size: usize) -> Architecture {
+        let patch = Architecture::patch_for(size);
         match self {
             Self::Small => Architecture {
                 size,
@@ -36,9 +38,28 @@ impl Preset {
         }
     }
 
+    pub fn folder(self, folder: &Folder) -> Card {
+        let pixels = folder.pixels();
+        // The first noise level must drown the brightness of a whole picture.
+        let first = 1.6 * pixels.spread * folder.size as f32;
+        Card {
+            architecture: self.architecture(folder.size),
+            vocabulary: folder.catalogue.vocabulary(),
+            pixels,
+            sampling: Defaults {
+                steps: 30,
+                guidance: 2.5,
+                method: Method::Sum,
+                sigmas: [first, 0.04],
+                lift_sigmas: [0.02, 0.05, 0.12].map(|share| share * first).into(),
+            },
+            pictures_seen: 0,
+        }
+    }
+
     pub fn scenes(self) -> Card {
         Card {
-            architecture: self.architecture(scene::SIZE, 4),
+            architecture: self.architecture(scene::SIZE),
             vocabulary: scene::vocabulary(),
             pixels: Pixels { ground: render::GROUND[0], spread: 0.2 },
             sampling: Defaults {

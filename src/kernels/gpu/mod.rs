@@ -171,6 +171,14 @@ impl Kernels for Wgsl {
         output
     }
 
+    fn frame(&self, pictures: &Tensor<4>, side: usize) -> Tensor<4> {
+        let [rows, from, _, channels] = pictures.dims();
+        let output = self.empty([rows, side, side, channels]);
+        let shader = Shader::Frame { from, to: side, channels };
+        self.launch(shader, side * side * channels, rows, [pictures, &output].map(handle));
+        output
+    }
+
     fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
         let Update { samples, predictions, gates, extra, guidance, clip, mix } = update;
         let dims = samples.dims();

@@ -27,6 +27,7 @@ impl Tile {
 pub enum Shader {
     Conv { shape: ConvShape, cells: [usize; 2], tile: Tile, modulated: bool, activate: bool, residual: bool },
     Attend { tokens: usize, heads: usize },
+    Frame { from: usize, to: usize, channels: usize },
     Update,
     Track,
     Gate,
@@ -63,6 +64,10 @@ impl KernelSource for Shader {
                 );
                 (header, include_str!("../../../shaders/attend.wgsl"))
             }
+            Self::Frame { from, to, channels } => (
+                format!("const FROM = {from}u; const TO = {to}u; const CHANNELS = {channels}u;"),
+                include_str!("../../../shaders/frame.wgsl"),
+            ),
             Self::Update => (guide(), include_str!("../../../shaders/update.wgsl")),
             Self::Track => (guide(), include_str!("../../../shaders/track.wgsl")),
             Self::Gate => (guide(), include_str!("../../../shaders/gate.wgsl")),

@@ -1,0 +1,165 @@
+//! The `conjoin` command, run as its users run it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+/// A folder to run commands in. In a command line, `|` separates the arguments.
+struct Shell(TempDir);
+
+impl Shell {
+    fn new() -> Self {
+        Self(tempdir().unwrap())
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_conjoin"));
+        command.current_dir(&self.0).args(line.split('|'));
+        command
+    }
+
+    /// All that it printed.
+    fn exits(&self, status: i32, line: &str) -> String {
+        let Output { status: found, stdout, stderr } = self.command(line).output().unwrap();
+        let printed = String::from_utf8([stdout, stderr].concat()).unwrap();
+        assert_eq!(found.code(), Some(status), "{line}\n{printed}");
+        printed
+    }
+
+    fn run(&self, line: &str) -> String {
+        self.exits(0, line)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    fn picture(&self, name: &str) -> image::RgbImage {
+        image::load_from_memory(&self.read(name)).unwrap().into_rgb8()
+    }
+
+    /// Red pictures and blue ones, in folders of those names.
+    fn add_pictures(&self) {
+        for (label, colour) in [("red", [220, 30, 30]), ("blue", [30, 30, 220])] {
+            let folder = self.0.path().join("pictures").join(label);
+            fs::create_dir_all(&folder).unwrap();
+            for index in 0..10 {
+                let picture = image::RgbImage::from_pixel(30, 24, image::Rgb(colour.map(|level| level + index)));
+                picture.save(folder.join(format!("{index}.png"))).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_picture_for_any_count_and_from_its_png() {
+    let shell = Shell::new();
+    assert!(
+        shell
+            .run("sample|red cube left of sphere|--steps|4|--seed|5|--count|3|--out|three")
+            .contains("method grounded")
+    );
+    shell.run("sample|red cube left of sphere|--steps|4|--seed|6|--out|one.png");
+    shell.run("sample|--from|three/0006.png|--out|again.png");
+    assert_eq!(shell.picture("one.png").dimensions(), (64, 64));
+    assert_eq!(shell.read("one.png"), shell.read("three/0006.png"));
+    assert_eq!(shell.read("one.png"), shell.read("again.png"));
+    assert_ne!(shell.picture("one.png"), shell.picture("three/0005.png"));
+
+    shell.run("sample|red|--steps|3|--solver|dpmpp-2m|--best-of|2|--count|2|--out|sheet.png");
+    shell.run("sample|--from|sheet.png|--out|again.png");
+    assert_eq!(shell.read("sheet.png"), shell.read("again.png"));
+}
+
+#[test]
+fn bad_input_exits_2_with_its_cause_and_overwrites_nothing() {
+    let shell = Shell::new();
+    fs::write(shell.0.path().join("kept.png"), "mine").unwrap();
+    for (arguments, cause) in [
+        ("red cbue", "did you mean `cube`"),
+        ("red left of blue AND blue left of red", "blue left of red"),
+        ("red|--steps|0", "steps must be"),
+        ("red|--guidance|NaN", "guidance must be"),
+        ("red|--count|0", "count must be"),
+        ("red|--seed|-1", "--seed"),
+        ("red|--model|gone.safetensors", "there is no file gone.safetensors"),
+        ("red|--model|kept.png", "model file"),
+        ("--from|kept.png", "not a readable PNG"),
+    ] {
+        let printed = shell.exits(2, &format!("sample|{arguments}|--out|kept.png"));
+        assert!(printed.contains(cause), "{arguments}: {printed}");
+    }
+    assert_eq!(shell.read("kept.png"), b"mine");
+    assert_eq!(fs::read_dir(&shell.0).unwrap().count(), 1);
+}
+
+#[test]
+fn parse_render_readouts_and_mixtures_write_what_they_say() {
+    let shell = Shell::new();
+    assert_eq!(shell.run("parse|a RED cube & !blue"), "red cube AND NOT blue\n");
+
+    let truth: Value = serde_json::from_str(&shell.run("render|--seed|3|--out|scene.png")).unwrap();
+    assert!(truth["objects"][0]["colour"].is_string());
+    assert_eq!(shell.picture("scene.png").dimensions(), (64, 64));
+
+    shell.run("sample|red AND NOT cube|--method|sum|--steps|3|--out|x.png|--readouts|why");
+    let readouts = shell.json("why/0000-readouts.json");
+    assert_eq!([&readouts["steps"], &readouts["lifts"]].map(|list| list.as_array().unwrap().len()), [3, 2]);
+    assert_eq!(shell.picture("why/0000-terms.png").dimensions(), (3 * 66 - 2, 2 * 66 - 2));
+
+    let mixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/mixtures/independent.json");
+    shell.run(&format!("sample|a AND b|--model|{}|--count|50|--out|points.csv", mixture.display()));
+    let table = String::from_utf8(shell.read("points.csv")).unwrap();
+    assert!(table.starts_with("x,y\n") && table.lines().count() == 51);
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_weights() {
+    let shell = Shell::new();
+    shell.add_pictures();
+    let train = "train|--images|pictures|--size|16|--batch|4|--default-steps|1|--steps|12";
+    shell.run(&format!("{train}|--out|whole.safetensors"));
+    assert!(shell.exits(2, &format!("{train}|--out|whole.safetensors")).contains("--resume"));
+
+    let mut run =
+        shell.command(&format!("{train}|--interval|0|--out|killed.safetensors")).stderr(Stdio::null()).spawn().unwrap();
+    while !shell.0.path().join("killed.checkpoint").exists() && run.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    run.kill().unwrap();
+    assert!(!run.wait().unwrap().success());
+    shell.run("train|--images|pictures|--resume|--out|killed.safetensors");
+    assert_eq!(shell.read("killed.safetensors"), shell.read("whole.safetensors"));
+}
+
+#[test]
+fn a_folder_of_any_size_trains_distils_samples_and_is_judged() {
+    let shell = Shell::new();
+    shell.add_pictures();
+    let printed = shell
+        .run("train|--images|pictures|--size|17|--batch|8|--steps|120|--default-steps|8|--out|teacher.safetensors");
+    assert!(printed.contains("10  blue") && printed.contains("never seen together: blue AND red"), "{printed}");
+    shell.run("distill|--images|pictures|--teacher|teacher.safetensors|--batch|4|--steps|120|--default-steps|8|--out|student.safetensors");
+    shell.run("sample|blue|--model|student.safetensors|--out|blue.png");
+    let picture = shell.picture("blue.png");
+    assert_eq!(picture.dimensions(), (17, 17));
+    assert!(picture[(8, 8)][2] > 150 && picture[(8, 8)][0] < 100, "{:?}", picture[(8, 8)]);
+
+    shell.run("eval|--model|student.safetensors|--images|pictures|--tasks|10|--out|found");
+    let results = shell.json("found/results.json");
+    assert_eq!([&results["classifier"]["allLabelsRight"], &results["rows"][0]["accuracy"]], [1.0, 1.0]);
+    assert!(shell.exits(2, "eval|--model|student.safetensors").contains("--images"));
+
+    shell.run("train|--images|pictures|--size|128|--batch|1|--steps|1|--default-steps|1|--out|large.safetensors");
+    assert!(shell.exits(2, "train|--images|pictures|--size|129|--out|no.safetensors").contains("16..=128"));
+    fs::write(shell.0.path().join("pictures/red/3.png"), "broken").unwrap();
+    assert!(shell.exits(2, "train|--images|pictures|--out|no.safetensors").contains("3.png"));
+    assert!(!shell.0.path().join("no.checkpoint").exists());
+}
