@@ -1,0 +1,89 @@
+import { abortable } from '../engine/abortable.ts';
+import type { JobSpec, Show, Stride } from '../engine/protocol.ts';
+import type { Resident } from '../engine/resident.ts';
+import { ConjoinError } from './errors.ts';
+import type { Frame, PictureFrame, PointsOptions } from './types.ts';
+
+let jobsMade = 0;
+
+/**
+ * One sample on its way from noise. Iterating gives at most one frame for each animation frame, and computes only
+ * when asked for the next. The seed decides everything, so a new worker can replay what a lost one had done.
+ */
+export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
+  protected readonly job: JobSpec;
+  protected readonly life = new AbortController();
+  readonly #stride: Stride;
+  #step = 0;
+  #isDone = false;
+
+  constructor(
+    protected readonly resident: Resident,
+    expression: string,
+    show: Show,
+    { seed = 0, count, signal, readouts = false, stepsPerFrame, ...settings }: PointsOptions,
+  ) {
+    if (stepsPerFrame !== undefined && !(Number.isInteger(stepsPerFrame) && stepsPerFrame > 0)) {
+      throw new ConjoinError('SettingsError', `stepsPerFrame must be a whole number from 1 up, not ${stepsPerFrame}`);
+    }
+    this.job = { id: ++jobsMade, expression, settings, seed, count };
+    this.#stride = { show, readouts, steps: stepsPerFrame ?? (readouts ? 1 : undefined) };
+    this.life.signal.addEventListener('abort', () => resident.endJob(this.job.id));
+    for (const owner of [resident.signal, signal]) {
+      if (owner?.aborted) this.life.abort(owner.reason);
+      owner?.addEventListener('abort', () => this.life.abort(owner.reason), { signal: this.life.signal });
+    }
+  }
+
+  /** Leaving the loop before the last frame disposes of the sampling. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<Shown, void> {
+    try {
+      for (let due: Promise<unknown> = Promise.resolve(); !this.#isDone;) {
+        await abortable(due, this.life.signal);
+        // Asked for first, so that a worker slower than the screen never waits for it.
+        due = new Promise(requestAnimationFrame);
+        yield await this.#advance(this.#stride);
+      }
+    } finally {
+      if (!this.#isDone) this.dispose();
+    }
+  }
+
+  /** Takes the remaining steps without waiting for the screen, and gives the last frame. */
+  async finish(): Promise<Shown> {
+    await this.complete();
+    return this.#advance(this.#stride);
+  }
+
+  /** Finishes, and gives the model's estimate for each of the report's concepts: above 0 if it holds. */
+  async lifts(): Promise<number[]> {
+    await this.complete();
+    return [...(await this.resident.call('lifts', [this.job], this.life.signal))];
+  }
+
+  /** Frees the worker's memory. A finished sampling keeps it until then, to answer further questions. */
+  dispose(): void {
+    this.life.abort(new ConjoinError('InvalidStateError', 'this sampling has been disposed of'));
+  }
+
+  /** Goes in slices, between which an abort or another sampling gets its turn. */
+  protected async complete(): Promise<void> {
+    while (!this.#isDone) await this.#advance({ readouts: false });
+  }
+
+  async #advance(stride: Stride): Promise<Shown> {
+    const frame = await this.resident.call('advance', [this.job, this.#step, stride], this.life.signal);
+    this.#step = frame.step;
+    this.#isDone = frame.step === frame.steps;
+    const { backend, fallback } = this.resident;
+    return { ...frame, report: { ...frame.report, backend, fallback } } as Frame as Shown;
+  }
+}
+
+export class PictureSampling extends Sampling<PictureFrame> {
+  /** Finishes, and gives the picture at the model's size, as a PNG that carries its recipe. */
+  async png(): Promise<Blob> {
+    await this.complete();
+    return new Blob([await this.resident.call('png', [this.job], this.life.signal)], { type: 'image/png' });
+  }
+}

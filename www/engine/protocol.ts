@@ -1,0 +1,71 @@
+// What the page and an engine's worker say to each other. A worker is sent one request at a time.
+import type { Fault } from '../api/errors.ts';
+import type { ExpressionNode, Frame, Grid, MixtureInfo, Preview, Recipe, Report, Settings } from '../api/types.ts';
+
+/** A file's contents. A string is gzip in base64, which is left to the worker because it is slow to unpack. */
+export type Payload = Uint8Array | Blob | string;
+
+export interface MixtureSpec {
+  json: string;
+  swirl?: number;
+}
+
+/** All that is needed to start a job, sent with every request so that a new worker can take it up. */
+export interface JobSpec {
+  id: number;
+  expression: string;
+  settings: Partial<Settings>;
+  seed: number;
+  count: number;
+}
+
+export type Show = Preview | 'points';
+
+export interface Stride {
+  /** As many as fit in a frame, if absent. */
+  steps?: number;
+  show?: Show;
+  readouts: boolean;
+}
+
+export interface WorkerFrame extends Omit<Frame, 'report'> {
+  report: Omit<Report, 'backend'>;
+  image?: ImageBitmap;
+  points?: Float32Array;
+}
+
+/** Requests about one loaded model. Each is sent with the model's id in front of its arguments. */
+export interface ModelRequests {
+  parse(text: string): ExpressionNode;
+  advance(job: JobSpec, from: number, stride: Stride): WorkerFrame;
+  lifts(job: JobSpec): Float32Array;
+  png(job: JobSpec): Uint8Array<ArrayBuffer>;
+  endJob(id: number): void;
+  conjunction(text: string, grid: Grid): Float32Array;
+  product(text: string, guidance: number, grid: Grid): Float32Array;
+  dependence(text: string, sigma: number, grid: Grid): Float32Array;
+  curl(text: string, guidance: number, sigma: number, grid: Grid): Float32Array;
+  distance(points: Float32Array, shares: Float32Array, grid: Grid): number;
+}
+
+export interface EngineRequests {
+  start(wasm: Payload): void;
+  open(id: number, model: { network: Payload } | MixtureSpec): MixtureInfo;
+  close(id: number): void;
+  ask(id: number, method: keyof ModelRequests, args: unknown[]): unknown;
+  readRecipe(png: Payload): Recipe;
+}
+
+/** An implementation of some requests, which may take its time over any of them. */
+export type Answers<Requests> = {
+  [Method in keyof Requests]: Requests[Method] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Result | Promise<Result>
+    : never;
+};
+
+export interface Request {
+  method: keyof EngineRequests;
+  args: unknown[];
+}
+
+export type Reply = { result: unknown } | { fault: Fault };

@@ -1,0 +1,11 @@
+/** The wasm modules and the models of this build, written by scripts/site/shipped.ts. */
+declare module 'virtual:shipped' {
+  export interface ShippedFile {
+    /** From the folder that holds conjoin.js. */
+    path: string;
+    size: number;
+    url: () => string;
+  }
+  export const modules: Record<'cpu' | 'webgpu', ShippedFile>;
+  export const models: Record<string, ShippedFile>;
+}

@@ -1,0 +1,103 @@
+import type { Engine, Job, Model } from '../../../pkg/cpu/conjoin.js';
+import type { ExpressionNode, Grid, Readout } from '../../api/types.ts';
+import type { Answers, JobSpec, ModelRequests, Stride, WorkerFrame } from '../protocol.ts';
+import type { Pace } from './pace.ts';
+
+export interface Screen {
+  engine: Engine;
+  canvas: OffscreenCanvas;
+}
+
+const progress = (job: Job): [done: number, total: number] => [...job.progress()] as [number, number];
+
+async function readOut(job: Job): Promise<Readout> {
+  const { terms, ...rest } = (await job.readout()) as Omit<Readout, 'terms'> & { terms: Float32Array };
+  const length = terms.length / rest.strengths.length;
+  return { ...rest, terms: rest.strengths.map((_, index) => terms.subarray(index * length, (index + 1) * length)) };
+}
+
+/** One loaded model, and its jobs. */
+export class Session implements Answers<ModelRequests> {
+  readonly #jobs = new Map<number, Job>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly screen: Screen,
+    private readonly pace: Pace,
+  ) {}
+
+  parse(text: string): ExpressionNode {
+    return this.model.parse(text) as ExpressionNode;
+  }
+
+  async advance(spec: JobSpec, from: number, stride: Stride): Promise<WorkerFrame> {
+    const { engine, canvas } = this.screen;
+    const job = this.#job(spec);
+    const [done, steps] = progress(job);
+    const report = (): WorkerFrame['report'] => job.report() as WorkerFrame['report'];
+    const passesPerStep = (report().passes * spec.count) / steps;
+    // `from` is beyond `done` if an earlier worker was lost.
+    const step = Math.min(steps, from + (stride.steps ?? this.pace.steps(passesPerStep)));
+
+    const began = performance.now();
+    for (let next = done; next < step; next++) await job.step();
+    let image: ImageBitmap | undefined;
+    if (stride.show === 'noise' || stride.show === 'guess') {
+      engine.draw(job, stride.show === 'noise');
+      image = canvas.transferToImageBitmap();
+    }
+    // Waiting keeps the GPU's queue short, and is where a lost device shows.
+    await engine.settle();
+    if (step > done) this.pace.record((step - done) * passesPerStep, performance.now() - began);
+
+    const frame: WorkerFrame = { step, steps, sigma: job.sigma(), report: report() };
+    if (image) frame.image = image;
+    if (stride.show === 'points') frame.points = await job.samples();
+    if (stride.readouts) frame.readout = await readOut(job);
+    return frame;
+  }
+
+  lifts(spec: JobSpec): Promise<Float32Array> {
+    return this.#job(spec).lifts();
+  }
+
+  png(spec: JobSpec): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#job(spec).png() as Promise<Uint8Array<ArrayBuffer>>;
+  }
+
+  endJob(id: number): void {
+    this.#jobs.get(id)?.free();
+    this.#jobs.delete(id);
+  }
+
+  conjunction(text: string, grid: Grid): Float32Array {
+    return this.model.conjunction(text, grid);
+  }
+
+  product(text: string, guidance: number, grid: Grid): Float32Array {
+    return this.model.product(text, guidance, grid);
+  }
+
+  dependence(text: string, sigma: number, grid: Grid): Float32Array {
+    return this.model.dependence(text, sigma, grid);
+  }
+
+  curl(text: string, guidance: number, sigma: number, grid: Grid): Float32Array {
+    return this.model.curl(text, guidance, sigma, grid);
+  }
+
+  distance(points: Float32Array, shares: Float32Array, grid: Grid): number {
+    return this.model.distance(points, shares, grid);
+  }
+
+  close(): void {
+    for (const job of this.#jobs.values()) job.free();
+    this.model.free();
+  }
+
+  #job({ id, expression, settings, seed, count }: JobSpec): Job {
+    const job = this.#jobs.get(id) ?? this.model.start(expression, settings, seed, count);
+    this.#jobs.set(id, job);
+    return job;
+  }
+}

@@ -1,0 +1,37 @@
+/** A server-side build has no `HTMLElement`, and must still be able to import an element's class. */
+export const ElementBase =
+  (globalThis as Partial<typeof globalThis>).HTMLElement ?? (Object as unknown as typeof HTMLElement);
+
+/** Does nothing on a server, or when another copy of the script got there first. */
+export function define(tag: string, element: CustomElementConstructor): void {
+  const { customElements } = globalThis as Partial<typeof globalThis>;
+  if (customElements && !customElements.get(tag)) customElements.define(tag, element);
+}
+
+/** Makes an element. Strings among its children stay text. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/** A shadow root whose styles need no `style-src`, and whose keys do not reach the host page's shortcuts. */
+export function attachShadow(host: HTMLElement, css: string): ShadowRoot {
+  const root = host.attachShadow({ mode: 'open' });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  root.adoptedStyleSheets = [sheet];
+  // From outside, these events seem to come from the host element, so the page cannot tell that the user is typing.
+  for (const type of ['keydown', 'keypress', 'keyup']) {
+    root.addEventListener(type, (event) => {
+      const { key, ctrlKey, metaKey } = event as KeyboardEvent;
+      if (key !== 'Tab' && key !== 'Escape' && !ctrlKey && !metaKey) event.stopPropagation();
+    });
+  }
+  return root;
+}

@@ -1,0 +1,67 @@
+import { Controls } from './controls.ts';
+import { attachShadow, element } from './dom.ts';
+import css from './style.css?inline';
+
+/** Errors that no attribute caused, and that may pass. */
+const WORTH_RETRYING = ['DownloadError', 'ModelError', 'DeviceError'];
+
+/** The widget's shadow tree. */
+export class View {
+  readonly #canvas = element('canvas', { part: 'canvas', role: 'img', width: '1', height: '1' });
+  readonly #poster = element('img', { part: 'poster', alt: '', loading: 'lazy' });
+  readonly #progress = element('progress', { part: 'progress', hidden: '' });
+  readonly #message = element('p', { part: 'message', role: 'alert' });
+  readonly #retry = element('button', { part: 'button retry', type: 'button' }, 'Retry');
+  readonly #error = element('div', { part: 'error', hidden: '' }, this.#message, this.#retry);
+  readonly #controls: Controls;
+  #hasPicture = false;
+
+  constructor(
+    private readonly host: HTMLElement,
+    onRetry: () => void,
+  ) {
+    this.#controls = new Controls(host);
+    this.#retry.addEventListener('click', onRetry);
+    const picture = element('div', { part: 'picture' }, this.#canvas, this.#poster, this.#progress, this.#error);
+    attachShadow(host, css).append(picture, this.#controls.root);
+    this.showAttributes();
+  }
+
+  showAttributes(): void {
+    const expression = this.host.getAttribute('expression')?.trim();
+    const description = expression ? `A generated picture of: ${expression}` : 'A generated picture';
+    const alt = this.host.getAttribute('alt') ?? description;
+    this.#canvas.ariaLabel = alt;
+    this.#canvas.ariaHidden = alt === '' ? 'true' : null;
+    const poster = this.host.getAttribute('poster');
+    this.#poster.hidden = !poster || this.#hasPicture;
+    if (poster && poster !== this.#poster.getAttribute('src')) this.#poster.src = poster;
+    this.#controls.update();
+  }
+
+  draw(image: ImageBitmap): void {
+    if (this.#canvas.width !== image.width) this.#canvas.width = this.#canvas.height = image.width;
+    this.#canvas.getContext('2d')?.drawImage(image, 0, 0);
+    this.#hasPicture = this.#poster.hidden = true;
+  }
+
+  /** A `total` of 0 is unknown. */
+  showProgress(label: string, done: number, total: number): void {
+    this.#progress.hidden = false;
+    this.#progress.ariaLabel = label;
+    if (total > 0) this.#progress.value = done / total;
+    else this.#progress.removeAttribute('value');
+  }
+
+  hideProgress(): void {
+    this.#progress.hidden = true;
+  }
+
+  showError(error: Error | undefined): void {
+    this.#error.hidden = error === undefined;
+    this.#retry.hidden = !WORTH_RETRYING.includes(error?.name ?? '');
+    // Messages put code between backticks.
+    const pieces = error?.message.split(/`([^`]+)`/) ?? [];
+    this.#message.replaceChildren(...pieces.map((piece, index) => (index % 2 ? element('code', {}, piece) : piece)));
+  }
+}
