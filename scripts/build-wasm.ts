@@ -11,13 +11,13 @@ const TARGET = 'wasm32-unknown-unknown';
 interface Module {
   name: string;
   feature: string;
-  /** wasm-opt's level. The check module is never shipped, so it gets neither that nor LTO. */
-  optimisation?: string;
+  /** The level for LTO and for wasm-opt. The check module is never shipped, so it gets neither. */
+  optimisation?: '3' | 'z';
 }
 
 const MODULES: Module[] = [
-  { name: 'cpu', feature: 'cpu', optimisation: '-O2' },
-  { name: 'webgpu', feature: 'gpu', optimisation: '-Os' },
+  { name: 'cpu', feature: 'cpu', optimisation: '3' },
+  { name: 'webgpu', feature: 'gpu', optimisation: 'z' },
   { name: 'checks', feature: 'checks' },
 ];
 
@@ -62,7 +62,7 @@ function build({ name, feature, optimisation }: Module, hash: string): void {
   const metadata = ask('cargo', 'metadata', '--no-deps', '--format-version', '1');
   const targetDirectory = (JSON.parse(metadata) as { target_directory: string }).target_directory;
   const bindgen = installBindgen(targetDirectory);
-  const flags = optimisation === undefined ? [] : ['-C', 'lto=fat', '-C', 'codegen-units=1'];
+  const flags = optimisation === undefined ? [] : ['-Clto=fat', '-Ccodegen-units=1', `-Copt-level=${optimisation}`];
   const selection = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature];
   run('cargo', 'rustc', '--locked', '--profile', 'web', '--target', TARGET, ...selection, '--', ...flags);
 
@@ -71,7 +71,7 @@ function build({ name, feature, optimisation }: Module, hash: string): void {
   const [compiled, wasm] = [join(targetDirectory, TARGET, 'web', 'conjoin.wasm'), join(draft, 'conjoin_bg.wasm')];
   run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', '--remove-name-section', compiled);
   if (optimisation !== undefined) {
-    run(process.execPath, fileURLToPath(import.meta.resolve('binaryen/bin/wasm-opt')), optimisation, wasm, '-o', wasm);
+    run(process.execPath, fileURLToPath(import.meta.resolve('binaryen/bin/wasm-opt')), `-O${optimisation}`, wasm, '-o', wasm);
   }
   cpSync(draft, folder, { recursive: true });
   writeFileSync(stamp, hash);
