@@ -114,7 +114,7 @@ fn parse_render_readouts_and_mixtures_write_what_they_say() {
     assert_eq!([&readouts["steps"], &readouts["lifts"]].map(|list| list.as_array().unwrap().len()), [3, 2]);
     assert_eq!(shell.picture("why/0000-terms.png").dimensions(), (3 * 66 - 2, 2 * 66 - 2));
 
-    let mixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/mixtures/independent.json");
+    let mixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("models/mixtures/independent.json");
     shell.run(&format!("sample|a AND b|--model|{}|--count|50|--out|points.csv", mixture.display()));
     let table = String::from_utf8(shell.read("points.csv")).unwrap();
     assert!(table.starts_with("x,y\n") && table.lines().count() == 51);

@@ -12,9 +12,9 @@ use crate::model::{Kind, Model};
 use crate::random::Random;
 use crate::wait;
 
-const INDEPENDENT: &str = include_str!("../../tests/fixtures/mixtures/independent.json");
-const NOISY: &str = include_str!("../../tests/fixtures/mixtures/noisy.json");
-const ENTANGLED: &str = include_str!("../../tests/fixtures/mixtures/entangled.json");
+const INDEPENDENT: &str = include_str!("../../models/mixtures/independent.json");
+const NOISY: &str = include_str!("../../models/mixtures/noisy.json");
+const ENTANGLED: &str = include_str!("../../models/mixtures/entangled.json");
 /// Three well separated labelled clusters.
 const THREE: &str = r#"{"components": [
     {"mean": [-2, 0], "std": 0.2, "weight": 1, "labels": ["a"]},
