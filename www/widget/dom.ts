@@ -20,6 +20,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+/** Children for a message, which puts code between backticks. */
+export function withCode(message: string): (Node | string)[] {
+  return message.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? element('code', {}, piece) : piece));
+}
+
 /** A shadow root whose styles need no `style-src`, and whose keys do not reach the host page's shortcuts. */
 export function attachShadow(host: HTMLElement, css: string): ShadowRoot {
   const root = host.attachShadow({ mode: 'open' });

@@ -1,5 +1,5 @@
 import { Controls } from './controls.ts';
-import { attachShadow, element } from './dom.ts';
+import { attachShadow, element, withCode } from './dom.ts';
 import css from './style.css?inline';
 
 /** Errors that no attribute caused, and that may pass. */
@@ -60,8 +60,6 @@ export class View {
   showError(error: Error | undefined): void {
     this.#error.hidden = error === undefined;
     this.#retry.hidden = !WORTH_RETRYING.includes(error?.name ?? '');
-    // Messages put code between backticks.
-    const pieces = error?.message.split(/`([^`]+)`/) ?? [];
-    this.#message.replaceChildren(...pieces.map((piece, index) => (index % 2 ? element('code', {}, piece) : piece)));
+    this.#message.replaceChildren(...withCode(error?.message ?? ''));
   }
 }
