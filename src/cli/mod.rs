@@ -1,5 +1,6 @@
 //! The `conjoin` command. Every failure exits with status 2.
 
+mod bench;
 mod eval;
 mod images;
 mod models;
@@ -39,6 +40,8 @@ enum Command {
     Distill(train::DistillArguments),
     /// Measure how often a model's pictures satisfy their expressions
     Eval(eval::Arguments),
+    /// Time a sampling step on this machine
+    Bench(bench::Arguments),
 }
 
 /// Parses, with carets under the cause of an error.
@@ -62,6 +65,7 @@ fn run(command: Command) -> Result<()> {
         Command::Train(arguments) => train::run(arguments),
         Command::Distill(arguments) => train::distill(arguments),
         Command::Eval(arguments) => eval::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
     }
 }
 

@@ -23,7 +23,7 @@ pub use network::Network;
 pub use unet::{Architecture, UNet};
 
 use crate::concept::{Concept, Vocabulary};
-use crate::kernels::Kernels;
+use crate::kernels::{DeviceError, Kernels};
 use crate::sampling::{Defaults, Denoiser};
 
 #[derive(Clone)]
@@ -66,6 +66,15 @@ impl Model {
             Kind::Network(network) => Some(&network.card),
             #[cfg(feature = "cpu")]
             Kind::Mixture(_) => None,
+        }
+    }
+
+    /// Compiles every pipeline, and checks that the device reproduces the model's known answer.
+    pub async fn verify(&self) -> Result<(), DeviceError> {
+        match &self.kind {
+            Kind::Network(network) => fingerprint::verify(network).await,
+            #[cfg(feature = "cpu")]
+            Kind::Mixture(_) => Ok(()),
         }
     }
 

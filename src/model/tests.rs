@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use super::archive::Format;
 use super::mixture::Mixture;
-use super::{FileError, Kind, Model, ModelFile, Network, fingerprint};
+use super::{FileError, Model, ModelFile, Network, fingerprint};
 use crate::concept::{Concept, Description};
 use crate::kernels::cases::{largest_error, noise};
 use crate::kernels::cpu::Simd;
@@ -34,8 +34,7 @@ fn predict(file: &ModelFile, kernels: impl Kernels + 'static) -> Vec<f32> {
 fn the_shipped_model_is_small_and_reproduces_its_known_answer() {
     assert!(SCENES.len() <= 1_500_000);
     assert_eq!(file().to_bytes(), SCENES);
-    let Kind::Network(network) = Model::network(SCENES, Box::new(Simd)).unwrap().kind else { unreachable!() };
-    wait(fingerprint::verify(&network)).unwrap();
+    wait(Model::network(SCENES, Box::new(Simd)).unwrap().verify()).unwrap();
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::concept::Vocabulary;
 use crate::expression;
 use crate::job::JobError;
 use crate::kernels::DeviceError;
-use crate::model::{self, Kind, fingerprint};
+use crate::model;
 use crate::picture::Recipe;
 use crate::sampling::{Defaults, Options, SettingsError};
 
@@ -28,8 +28,10 @@ fn to_js(value: &impl Serialize) -> JsValue {
 }
 
 fn from_js<Value: serde::de::DeserializeOwned>(value: JsValue) -> Result<Value, JsValue> {
-    serde_wasm_bindgen::from_value(value).map_err(|error| {
-        named_error("SettingsError", String::from(JsValue::from(error).unchecked_into::<js_sys::Error>().message()))
+    serde_path_to_error::deserialize(serde_wasm_bindgen::Deserializer::from(value)).map_err(|error| {
+        let setting = error.path().to_string();
+        let cause = JsValue::from(error.into_inner()).unchecked_into::<js_sys::Error>().message();
+        named_error("SettingsError", format!("{setting}: {}", String::from(cause)))
     })
 }
 
@@ -120,11 +122,7 @@ impl Model {
 
     /// Compiles every pipeline, and rejects with a `DeviceError` unless they reproduce the model's known answer.
     pub async fn verify(&self) -> Result<(), JsValue> {
-        match &self.0.kind {
-            Kind::Network(network) => Ok(fingerprint::verify(network).await?),
-            #[cfg(feature = "cpu")]
-            Kind::Mixture(_) => Ok(()),
-        }
+        Ok(self.0.verify().await?)
     }
 
     /// The expression's tree, with the canonical text of every node.

@@ -1,0 +1,102 @@
+//! `conjoin bench`
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::{models, print};
+use crate::concept::{Concept, Description, Vocabulary};
+use crate::expression::Expression;
+use crate::job::Job;
+use crate::kernels::cpu::Simd;
+use crate::kernels::{Kernels, Stock};
+use crate::model::Model;
+use crate::sampling::{Method, Options};
+use crate::wait;
+
+const CONCEPTS: [usize; 3] = [1, 3, 8];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A shipped model's name, or a model file
+    #[arg(long, value_name = "NAME|FILE", default_value = models::DEFAULT)]
+    model: String,
+    /// Timings of each cell of the table, which shows their median
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    rounds: u16,
+    /// Steps in each timing
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    steps: usize,
+}
+
+fn engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
+    let cpu: [(_, Box<dyn Kernels>); 2] = [
+        ("CPU, SIMD kernels".into(), Box::new(Simd)),
+        ("CPU, burn's stock operations".into(), Box::new(Stock(Simd.device()))),
+    ];
+    Ok(cpu.into_iter().chain(gpu_engines()?).collect())
+}
+
+#[cfg(feature = "gpu")]
+fn gpu_engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
+    use crate::kernels::gpu::{Tile, Wgsl};
+
+    let (kernels, setup) = wait(Wgsl::start())?;
+    let adapter = setup.adapter.get_info();
+    let kind = if adapter.device_type == wgpu::DeviceType::Cpu { " (a software adapter)" } else { "" };
+    let engine = |tile: Tile| -> (_, Box<dyn Kernels>) {
+        let name = format!("WGSL on {}{kind}, {}×{} tile", adapter.name, tile.lines, tile.groups);
+        (name, Box::new(kernels.clone().with_tile(tile)))
+    };
+    Ok([Tile::HARDWARE, Tile::SOFTWARE].map(engine).into())
+}
+
+#[cfg(not(feature = "gpu"))]
+fn gpu_engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
+    eprintln!("note: this build has no GPU backend; build with --features gpu to time the WGSL kernels as well");
+    Ok(Vec::new())
+}
+
+/// As many distinct concepts as the vocabulary has, up to `count`.
+fn expression(vocabulary: &Vocabulary, count: usize) -> Expression {
+    let concept = |index: usize| match vocabulary {
+        Vocabulary::Scenes { .. } => Some(Concept::Placed(Description::default(), [0.2 + 0.08 * index as f32, 0.5])),
+        Vocabulary::Labels { labels } => (index < labels.len()).then_some(Concept::Label(index)),
+    };
+    Expression::all((0..count).map_while(concept).map(Expression::Concept).collect())
+}
+
+/// Milliseconds a step, with the wait for the finished picture shared among the steps.
+fn time(model: &Model, expression: &Expression, steps: usize) -> Result<f64> {
+    let options = Options { steps: Some(steps), method: Some(Method::Sum), ..Options::default() };
+    let (mut job, started) = (Job::new(model, expression, options, 0, 1)?, Instant::now());
+    wait(job.finish())?;
+    Ok(1000.0 * started.elapsed().as_secs_f64() / steps as f64)
+}
+
+pub fn run(Arguments { model, rounds, steps }: Arguments) -> Result<()> {
+    let file = models::load_file(&model)?;
+    let load = |(name, kernels)| Ok((name, Model::network(&file.to_bytes(), kernels)?));
+    let engines = engines()?.into_iter().map(load).collect::<Result<Vec<(String, _)>>>()?;
+    for (_, model) in &engines {
+        wait(model.verify())?;
+    }
+    let expressions = CONCEPTS.map(|count| expression(&file.card.vocabulary, count));
+    // Interleaved, so that a change in the machine's load falls on every engine alike.
+    let mut timings = vec![CONCEPTS.map(|_| Vec::new()); engines.len()];
+    for _ in 0..rounds {
+        for (column, expression) in expressions.iter().enumerate() {
+            for ((_, model), timings) in engines.iter().zip(&mut timings) {
+                timings[column].push(time(model, expression, steps)?);
+            }
+        }
+    }
+    let counts = expressions.map(|expression| expression.concepts().len().to_string());
+    print(&format!("| Milliseconds a step, by concepts | {} |\n|---|---|---|---|", counts.join(" | ")))?;
+    for ((name, _), timings) in engines.iter().zip(timings) {
+        let median =
+            |mut times: Vec<f64>| format!("{:.2}", times.select_nth_unstable_by(rounds as usize / 2, f64::total_cmp).1);
+        print(&format!("| {name} | {} |", timings.map(median).join(" | ")))?;
+    }
+    Ok(())
+}
