@@ -1,0 +1,128 @@
+// The expression as text, with completion and underlined errors.
+import type { ConjoinError } from '../../api/errors.ts';
+import { button, element, find, withCode } from '../dom.ts';
+import type { OpenModel } from '../state/library.ts';
+import type { Store } from '../state/store.ts';
+import type { Group } from '../state/terms.ts';
+import { type Completion, completionsAt } from './completion.ts';
+import { RELATIONS } from './palette.ts';
+
+const OPERATORS = ['AND', 'OR', 'NOT', 'MEAN', 'IN'];
+/** Most text is wrong half-way through a word, so an error waits for a pause. */
+const PAUSE_MS = 500;
+
+const field = find('textarea', 'text');
+/** Lies under the field and shows its text, because a field cannot style a part of its own. */
+const mirror = find('div', 'text-mirror');
+const offerList = find('ul', 'completions');
+const problem = find('p', 'text-problem');
+
+function wordsOf({ model, labels }: OpenModel): string[] {
+  const { vocabulary } = model.info;
+  if (vocabulary.kind === 'labels') return [...labels, ...OPERATORS];
+  return [...vocabulary.colours, ...vocabulary.shapes, ...OPERATORS, 'at', ...RELATIONS, 'object'];
+}
+
+const highlighted = (text: string): (Node | string)[] =>
+  text
+    .split(new RegExp(`\\b(${OPERATORS.join('|')})\\b`))
+    .map((piece, index) => (index % 2 ? element('b', {}, piece) : piece));
+
+function showText(span?: ConjoinError['span']): void {
+  // The space gives a last line, and an error at the very end, something to show.
+  const text = `${field.value} `;
+  const { start, end } = span ? { start: span.start, end: Math.max(span.end, span.start + 1) } : { start: 0, end: 0 };
+  const wrong = span ? [element('mark', {}, text.slice(start, end))] : [];
+  mirror.replaceChildren(...highlighted(text.slice(0, start)), ...wrong, ...highlighted(text.slice(end)));
+}
+
+/** Returns a function that puts text in the field as if it had been typed. */
+export function mountEditor(store: Store): (text: string) => void {
+  let offers: Completion[] = [];
+  let active = 0;
+  let pause: ReturnType<typeof setTimeout> | undefined;
+  let shownRoot: Group | undefined;
+
+  function replace(start: number, end: number, text: string): void {
+    field.focus();
+    field.setRangeText(text, start, end, 'end');
+    offer([]);
+    submit();
+  }
+
+  function showProblem(error?: ConjoinError): void {
+    clearTimeout(pause);
+    showText(error?.span);
+    field.ariaInvalid = String(error !== undefined);
+    problem.replaceChildren(...withCode(error?.message ?? ''));
+    const { span, suggestion } = error ?? {};
+    if (span === undefined || suggestion === undefined) return;
+    problem.append(
+      ' ',
+      button({ class: 'link' }, () => replace(span.start, span.end, suggestion), 'Fix it'),
+    );
+  }
+
+  function submit(): void {
+    const text = field.value;
+    showProblem();
+    store.type(text, field).catch((error: unknown) => {
+      if (field.value !== text) return;
+      clearTimeout(pause);
+      pause = setTimeout(() => showProblem(error as ConjoinError), PAUSE_MS);
+    });
+  }
+
+  const accept = ({ word, start }: Completion): void =>
+    replace(start, field.selectionEnd, word === 'MEAN' ? 'MEAN(' : `${word} `);
+
+  function offer(completions: Completion[], index = 0): void {
+    [offers, active] = [completions, index];
+    const items = offers.map((completion, at) => {
+      const attributes = { role: 'option', id: `completion-${at}`, 'aria-selected': String(at === active) };
+      const item = element('li', attributes, completion.word);
+      item.addEventListener('click', () => accept(completion));
+      return item;
+    });
+    offerList.replaceChildren(...items);
+    offerList.hidden = offers.length === 0;
+    if (offers.length > 0) field.setAttribute('aria-activedescendant', `completion-${active}`);
+    else field.removeAttribute('aria-activedescendant');
+  }
+
+  field.addEventListener('input', () => {
+    offer(completionsAt(field.value, field.selectionEnd, wordsOf(store.now.open)));
+    submit();
+  });
+  field.addEventListener('keydown', (event) => {
+    const { key } = event;
+    const offered = offers[active];
+    if (event.isComposing) return;
+    if (offered && (key === 'ArrowDown' || key === 'ArrowUp')) {
+      offer(offers, (active + (key === 'ArrowDown' ? 1 : offers.length - 1)) % offers.length);
+    } else if (offered && (key === 'Enter' || (key === 'Tab' && !event.shiftKey))) accept(offered);
+    else if (key === 'Enter') store.endGesture();
+    else return offer([]);
+    event.preventDefault();
+  });
+  field.addEventListener('pointerdown', () => offer([]));
+  field.addEventListener('blur', () => {
+    offer([]);
+    store.endGesture();
+  });
+  // A press on an offer must not take the focus, which would withdraw it.
+  offerList.addEventListener('mousedown', (event) => event.preventDefault());
+
+  store.watch(({ state, root, isTyped }) => {
+    if (root !== shownRoot && !isTyped) {
+      field.value = state.expression;
+      offer([]);
+      showProblem();
+    }
+    shownRoot = root;
+  });
+  return (text) => {
+    field.value = text;
+    submit();
+  };
+}

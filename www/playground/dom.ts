@@ -1,0 +1,45 @@
+import { element, withCode } from '../widget/dom.ts';
+
+export { element, withCode };
+
+/** An element that index.html is known to hold. */
+export function find<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, id: string): HTMLElementTagNameMap[Tag] {
+  const found = document.querySelector<HTMLElementTagNameMap[Tag]>(`${tag}#${id}`);
+  if (found === null) throw new Error(`the page has no ${tag}#${id}`);
+  return found;
+}
+
+export function button(
+  attributes: Record<string, string>,
+  onClick: () => void,
+  ...children: (Node | string)[]
+): HTMLButtonElement {
+  const made = element('button', { type: 'button', ...attributes }, ...children);
+  made.addEventListener('click', onClick);
+  return made;
+}
+
+export function svg(tag: string, attributes: Record<string, string>, ...children: Node[]): SVGElement {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+export const percent = (fraction: number): string => `${100 * fraction}%`;
+
+/** Replaces a container's children. The focus goes to the one with the same `data-key`, or else to the container. */
+export function refill(container: HTMLElement, children: Node[]): void {
+  const focused = document.activeElement;
+  const key = container.contains(focused) ? (focused?.getAttribute('data-key') ?? '') : undefined;
+  container.replaceChildren(...children);
+  if (key === undefined) return;
+  (container.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`) ?? container).focus({ preventScroll: true });
+}
+
+export function paint(canvas: HTMLCanvasElement, image: ImageBitmap | ImageData): void {
+  canvas.width = canvas.height = image.width;
+  const context = canvas.getContext('2d');
+  if (image instanceof ImageData) context?.putImageData(image, 0, 0);
+  else context?.drawImage(image, 0, 0);
+}

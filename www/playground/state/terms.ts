@@ -1,0 +1,162 @@
+// An expression as the builder shows it: groups of terms, each with its own NOT, weight and box.
+import { and, at, mean, not, or, weighted, within } from '../../api/expressions.ts';
+import type { ExpressionNode, ObjectDescription, Point } from '../../api/types.ts';
+
+export type Join = 'and' | 'or' | 'mean';
+
+export interface Box {
+  from: Point;
+  to: Point;
+}
+
+export interface Concept {
+  /** Its text, without the position. */
+  name: string;
+  point?: Point;
+  /** The object that it is about, in a model of scenes. */
+  subject?: Omit<ObjectDescription, 'text'>;
+}
+
+export interface Group {
+  join: Join;
+  terms: Term[];
+}
+
+export interface Term {
+  /** Stays the same through the builder's edits, so that a control keeps its term. */
+  id: number;
+  body: Concept | Group;
+  isNegated: boolean;
+  weight: number;
+  box?: Box;
+}
+
+let termsMade = 0;
+
+export const newTerm = (body: Term['body'], box?: Box): Term => ({
+  id: ++termsMade,
+  body,
+  isNegated: false,
+  weight: 1,
+  box,
+});
+
+export const isGroup = (body: Term['body']): body is Group => 'join' in body;
+
+const isPlain = ({ isNegated, weight, box }: Term): boolean => !isNegated && weight === 1 && box === undefined;
+
+function bodyOf(node: ExpressionNode): Term['body'] {
+  if (node.type === 'concept') {
+    const { text, subject, point } = node;
+    return { name: point && subject ? subject.text : text, point, subject };
+  }
+  // A term has room for one NOT, box and weight, in that order. Any more go on a term inside it.
+  return 'terms' in node ? { join: node.type, terms: node.terms.map(termOf) } : { join: 'and', terms: [termOf(node)] };
+}
+
+function termOf(node: ExpressionNode): Term {
+  const underNot = node.type === 'not' ? node.term : node;
+  const underBox = underNot.type === 'box' ? underNot.term : underNot;
+  return {
+    ...newTerm(bodyOf(underBox.type === 'weight' ? underBox.term : underBox)),
+    isNegated: node.type === 'not',
+    weight: underBox.type === 'weight' ? underBox.weight : 1,
+    box: underNot.type === 'box' ? { from: underNot.from, to: underNot.to } : undefined,
+  };
+}
+
+export function groupOf(tree: ExpressionNode): Group {
+  const term = termOf(tree);
+  return isPlain(term) && isGroup(term.body) ? term.body : { join: 'and', terms: [term] };
+}
+
+export const conceptText = ({ name, point }: Concept): string => (point ? at(name, point) : name);
+
+function termText({ body, isNegated, weight, box }: Term): string {
+  let text = isGroup(body) ? groupText(body) : conceptText(body);
+  if (weight !== 1) text = weighted(text, weight);
+  if (box) text = within(text, box.from, box.to);
+  return isNegated ? not(text) : text;
+}
+
+/** Not canonical: that is for the parser. */
+export const groupText = ({ join, terms }: Group): string => ({ and, or, mean })[join](...terms.map(termText));
+
+export interface Place {
+  term: Term;
+  parent: Group;
+  /** Whether the NOTs and weights on it and above it push the picture away from it. */
+  isRepelled: boolean;
+}
+
+/** Every term, at any depth, in the order of the text. */
+export function placesIn(parent: Group, isParentRepelled = false): Place[] {
+  return parent.terms.flatMap((term) => {
+    const isRepelled = isParentRepelled !== (term.isNegated !== term.weight < 0);
+    return [{ term, parent, isRepelled }, ...(isGroup(term.body) ? placesIn(term.body, isRepelled) : [])];
+  });
+}
+
+export const conceptsIn = (root: Group): (Place & { concept: Concept })[] =>
+  placesIn(root).flatMap((place) => (isGroup(place.term.body) ? [] : [{ ...place, concept: place.term.body }]));
+
+/** Changes a copy of the expression in place. */
+export type Edit = (root: Group) => void;
+
+/** An edit of one term. It does nothing if an earlier edit removed the term. */
+export const editing =
+  (id: number, change: (term: Term, parent: Group) => void): Edit =>
+  (root) => {
+    const place = placesIn(root).find(({ term }) => term.id === id);
+    if (place) change(place.term, place.parent);
+  };
+
+/** Asks for a concept as well as all the rest. A box goes around the same concept, if that is there without one. */
+export const adding =
+  (concept: Concept, box?: Box): Edit =>
+  (root) => {
+    if (root.join !== 'and') Object.assign(root, { join: 'and', terms: [newTerm({ ...root })] });
+    const twin = root.terms.find((term) => !isGroup(term.body) && !term.box && conceptText(term.body) === concept.name);
+    if (box && twin) twin.box = box;
+    else root.terms.push(newTerm(concept, box));
+  };
+
+/** Drops empty groups, and opens those that only hold one term. */
+function tidy(group: Group): void {
+  group.terms = group.terms.flatMap((term) => {
+    if (!isGroup(term.body)) return [term];
+    tidy(term.body);
+    const { terms } = term.body;
+    return terms.length === 0 || (terms.length === 1 && isPlain(term)) ? terms : [term];
+  });
+  if (group.terms.length < 2) group.join = 'and';
+}
+
+export const removing =
+  (isUnwanted: (term: Term) => boolean): Edit =>
+  (root) => {
+    for (const { term, parent } of placesIn(root)) {
+      if (isUnwanted(term)) parent.terms = parent.terms.filter((other) => other !== term);
+    }
+    tidy(root);
+  };
+
+/** Moves a term into the group above it, or makes a group of it and the concept above. */
+export const grouping = (id: number): Edit =>
+  editing(id, (term, parent) => {
+    const index = parent.terms.indexOf(term);
+    const above = parent.terms[index - 1];
+    if (above === undefined) return;
+    parent.terms.splice(index, 1);
+    if (isGroup(above.body)) above.body.terms.push(term);
+    else parent.terms[index - 1] = newTerm({ join: parent.join === 'or' ? 'and' : 'or', terms: [above, term] });
+  });
+
+export const ungrouping = (id: number): Edit =>
+  editing(id, (term, parent) => {
+    if (isGroup(term.body)) parent.terms.splice(parent.terms.indexOf(term), 1, ...term.body.terms);
+  });
+
+/** Changes when terms come, go or move between groups, and not when their values do. */
+export const outlineOf = ({ terms }: Group): string =>
+  terms.map(({ id, body }) => (isGroup(body) ? `${id}(${outlineOf(body)})` : id)).join();
