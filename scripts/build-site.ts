@@ -2,14 +2,22 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-import { buildPages, buildScript } from './site/bundles.ts';
+import { buildArchives } from './site/archives.ts';
+import { buildScript } from './site/bundles.ts';
+import { buildPackage } from './site/package.ts';
+import { buildPages } from './site/pages.ts';
 import { DIST } from './site/paths.ts';
+import { buildOfflinePage, buildStandalone } from './site/self-contained.ts';
 import { models, modules } from './site/shipped.ts';
 
 /** In the order that they depend on each other. */
 const PARTS: Record<string, () => Promise<void> | void> = {
   pages: buildPages,
   script: buildScript,
+  standalone: buildStandalone,
+  offline: buildOfflinePage,
+  package: buildPackage,
+  archives: buildArchives,
 };
 
 const wanted = process.argv.slice(2);

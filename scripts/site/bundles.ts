@@ -1,23 +1,37 @@
 import { join } from 'node:path';
-import { build, type InlineConfig, mergeConfig } from 'vite';
+import { build, type InlineConfig, mergeConfig, type Plugin, type Rolldown } from 'vite';
 
-import pages, { base } from '../../vite.config.ts';
+import { base } from '../../vite.config.ts';
 import { WWW } from './paths.ts';
 import { shippedPlugin } from './shipped.ts';
 
-export function bundle(config: InlineConfig, from = base): ReturnType<typeof build> {
-  return build(mergeConfig(from, { configFile: false, logLevel: 'warn', ...config }));
+export type Output = Rolldown.OutputAsset | Rolldown.OutputChunk;
+
+export const contentsOf = (file: Output): string | Uint8Array => (file.type === 'chunk' ? file.code : file.source);
+
+export async function bundle(config: InlineConfig, from = base): Promise<Output[]> {
+  const result = await build(mergeConfig(from, { configFile: false, logLevel: 'warn', ...config }));
+  return ([result].flat() as Rolldown.RolldownOutput[]).flatMap(({ output }) => output);
 }
 
-export async function buildPages(): Promise<void> {
-  await bundle({}, pages);
+/** A classic script is read in the encoding of the page that includes it, which may not be UTF-8. */
+const asciiOnly: Plugin = {
+  name: 'conjoin:ascii-only',
+  generateBundle(_, files) {
+    const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    for (const file of Object.values(files)) {
+      if (file.type === 'chunk') file.code = file.code.replace(/[\u0080-\uffff]/g, escape);
+    }
+  },
+};
+
+export async function bundleClassic(entry: string, fileName: string, config: InlineConfig): Promise<void> {
+  const lib = { entry: join(WWW, entry), formats: ['iife'], name: 'Conjoin', fileName: () => fileName };
+  await bundle(mergeConfig({ publicDir: false, plugins: [asciiOnly], build: { lib } }, config));
 }
 
 /** dist/conjoin.js. A copy that is inline has no `src`, and looks beside the page. */
-export async function buildScript(): Promise<void> {
-  await bundle({
-    publicDir: false,
-    plugins: [shippedPlugin('globalThis.document?.currentScript?.src || globalThis.document?.baseURI', './')],
-    build: { lib: { entry: join(WWW, 'script.ts'), formats: ['iife'], name: 'Conjoin', fileName: () => 'conjoin.js' } },
-  });
+export function buildScript(): Promise<void> {
+  const anchor = 'globalThis.document?.currentScript?.src || globalThis.document?.baseURI';
+  return bundleClassic('script.ts', 'conjoin.js', { plugins: [shippedPlugin(anchor, './')] });
 }

@@ -42,11 +42,13 @@ export class Engine {
     });
     const file = moduleFile(backend);
     this.#started = connection.send(file.read().then((wasm) => ({ method: 'start', args: [wasm] })));
-    this.#started.catch((error: unknown) => {
-      if ((error as Error).name !== 'PolicyError') discard(file);
-      connection.close(error);
-    });
-    this.#closeWhenIdle();
+    this.#started.then(
+      () => this.#closeWhenIdle(),
+      (error: unknown) => {
+        if ((error as Error).name === 'DownloadError') discard(file);
+        connection.close(error);
+      },
+    );
   }
 
   get isClosed(): boolean {
@@ -101,6 +103,7 @@ export class Engine {
   }
 
   #closeWhenIdle(): void {
+    clearTimeout(this.#idleTimer);
     if (this.#models.size > 0) return;
     const close = (): void =>
       this.#connection.close(new ConjoinError('InvalidStateError', 'the engine was idle, and has stopped'));

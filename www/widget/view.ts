@@ -5,6 +5,9 @@ import css from './style.css?inline';
 /** Errors that no attribute caused, and that may pass. */
 const WORTH_RETRYING = ['DownloadError', 'ModelError', 'DeviceError'];
 
+/** A picture with fewer pixels a side is only a blur when it is smoothed. */
+const SMOOTH_FROM = 32;
+
 /** The widget's shadow tree. */
 export class View {
   readonly #canvas = element('canvas', { part: 'canvas', role: 'img', width: '1', height: '1' });
@@ -41,6 +44,7 @@ export class View {
 
   draw(image: ImageBitmap): void {
     if (this.#canvas.width !== image.width) this.#canvas.width = this.#canvas.height = image.width;
+    this.#canvas.classList.toggle('coarse', image.width < SMOOTH_FROM);
     this.#canvas.getContext('2d')?.drawImage(image, 0, 0);
     this.#hasPicture = this.#poster.hidden = true;
   }

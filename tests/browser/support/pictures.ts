@@ -7,6 +7,7 @@ import type { Locator } from '@playwright/test';
 import { PNG } from 'pngjs';
 
 import { ROOT } from '../../../scripts/site/paths.ts';
+import type { Report } from '../../../www/api/index.ts';
 
 export const NATIVE = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'release', 'conjoin');
 export const SCENES = join(ROOT, 'models', 'scenes.safetensors');
@@ -31,6 +32,11 @@ export function nativePng(expression: string, options: Record<string, string | n
 }
 
 export const nativePicture = (...args: Parameters<typeof nativePng>): Picture => decodePng(nativePng(...args));
+
+/** The native program's picture for what a widget says that it sampled. */
+export function reportedPicture({ expression, seed, settings: { steps, guidance, method, solver } }: Report): Picture {
+  return nativePicture(expression, { seed, steps, guidance, method, solver });
+}
 
 /** What is on the canvas of a widget. */
 export async function canvasPicture(widget: Locator): Promise<Picture> {

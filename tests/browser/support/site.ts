@@ -14,7 +14,8 @@ export class Site {
     this.requests.push(path);
     const route = this.#routes.get(path);
     const [prefix, folder] = this.#folders.find(([start]) => path.startsWith(start)) ?? [];
-    if (route) route(request, response);
+    if (this.isDown) request.socket.destroy();
+    else if (route) route(request, response);
     else if (prefix && folder) folder(Object.assign(request, { url: path.slice(prefix.length - 1) }), response);
     else response.writeHead(404).end();
   });
@@ -27,6 +28,8 @@ export class Site {
   }
 
   origin = '';
+  /** While set, every connection is dropped. */
+  isDown = false;
 
   url(path: string): string {
     return new URL(path, this.origin).href;

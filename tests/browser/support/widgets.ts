@@ -2,10 +2,13 @@ import { expect, type Locator, type Page } from '@playwright/test';
 
 import type { Report } from '../../../www/api/index.ts';
 import type { ConjoinSampler } from '../../../www/widget/index.ts';
+import { canvasPicture, difference, nativePicture, reportedPicture } from './pictures.ts';
 import type { Site } from './site.ts';
 
 export const SCRIPT = '<script src="/conjoin.js"></script>';
 export const PLACED = 'red cube at (0.25, 0.6) AND blue sphere at (0.7, 0.4) AND NOT green';
+/** For tests in which the picture need only be the right one, and not a good one. */
+export const QUICK = { expression: 'red cube at (0.3, 0.5)', seed: 3, steps: 3 };
 
 export type Attributes = Record<string, string | number>;
 
@@ -36,4 +39,26 @@ export async function finished(widget: Locator): Promise<Report> {
   }));
   if (cause !== undefined || report === undefined) throw new Error(`the widget failed: ${cause ?? 'it has no report'}`);
   return report;
+}
+
+/** Waits for the widget, and checks its canvas against `conjoin sample` with the same attributes. */
+export async function expectNativePicture(
+  widget: Locator,
+  { expression = '', ...options }: Attributes,
+): Promise<Report> {
+  const report = await finished(widget);
+  expect(difference(await canvasPicture(widget), nativePicture(String(expression), options))).toBeLessThan(1);
+  return report;
+}
+
+export async function expectError(widget: Locator, message: string | RegExp): Promise<void> {
+  await expect(widget).toHaveAttribute('state', /^(done|error)$/);
+  await expect(widget.getByRole('alert')).toContainText(message, { timeout: 10_000 });
+  await expect(widget.getByRole('alert')).toBeVisible();
+}
+
+/** For a widget whose attributes the test did not choose. */
+export async function expectReportedPicture(widget: Locator): Promise<void> {
+  const expected = reportedPicture(await finished(widget));
+  expect(difference(await canvasPicture(widget), expected)).toBeLessThan(1);
 }

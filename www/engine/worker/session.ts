@@ -36,8 +36,8 @@ export class Session implements Answers<ModelRequests> {
     const [done, steps] = progress(job);
     const report = (): WorkerFrame['report'] => job.report() as WorkerFrame['report'];
     const passesPerStep = (report().passes * spec.count) / steps;
-    // `from` is beyond `done` if an earlier worker was lost.
-    const step = Math.min(steps, from + (stride.steps ?? this.pace.steps(passesPerStep)));
+    // `from` is beyond `done` if an earlier worker was lost, and behind it if two calls overlapped.
+    const step = Math.min(steps, Math.max(from, done) + (stride.steps ?? this.pace.steps(passesPerStep)));
 
     const began = performance.now();
     for (let next = done; next < step; next++) await job.step();

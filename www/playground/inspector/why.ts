@@ -1,8 +1,9 @@
 // "Why this picture": each concept's push at each step, how the pushes interfere, and the model's own estimate.
-import { element, find, paint, percent, svg } from '../dom.ts';
+import { element, find, paint } from '../dom.ts';
 import { conceptsIn, conceptText, groupOf } from '../state/terms.ts';
 import { heatMap } from './heat.ts';
 import type { Panel } from './inspector.ts';
+import { sparkline } from './sparkline.ts';
 import { type Moment, release, trace } from './trace.ts';
 
 const MOST_PAIRS = 6;
@@ -25,24 +26,12 @@ function guessFigure(): Figure {
   return { root: element('figure', { class: 'guess' }, canvas, caption), show: ({ guess }) => paint(canvas, guess) };
 }
 
-/** A concept's strength over the steps, as a share of the strongest concept's peak. */
-function sparkline(shares: number[]): { root: SVGElement; mark(index: number): void } {
-  const across = (index: number): number => (100 * index) / Math.max(1, shares.length - 1);
-  const points = shares.map((share, index) => `${across(index)},${20 - 19 * share}`);
-  const cursor = svg('path', {});
-  const frame = { class: 'sparkline', viewBox: '0 0 100 20', preserveAspectRatio: 'none', 'aria-hidden': 'true' };
-  return {
-    root: svg('svg', frame, svg('polygon', { points: `0,20 ${points.join(' ')} 100,20` }), cursor),
-    mark: (index) => cursor.setAttribute('d', `M${across(index)} 0v20`),
-  };
-}
-
 function conceptFigures(concepts: string[], repelled: Set<string>, moments: Moment[], lifts: number[]): Figure[] {
   const hardest = largest(moments.flatMap(({ pushes }) => pushes.map(largest)));
   const strongest = largest(moments.flatMap(({ strengths }) => strengths)) || 1;
   return concepts.map((name, at) => {
     const canvas = element('canvas', { role: 'img', 'aria-label': `Heat map of the push of ${name}` });
-    const line = sparkline(moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest));
+    const line = sparkline(moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest), 0);
     const lift = lifts[at] ?? 0;
     const verdict = `Estimate: ${lift > 0 ? 'present' : 'absent'} (${signed(lift, 1)})`;
     const title = element('strong', {}, repelled.has(name) ? `${name}, pushed away` : name);
@@ -74,15 +63,13 @@ function pairFigures(concepts: string[], moments: Moment[]): Figure[] {
       : `The strongest ${MOST_PAIRS} of ${pairs.length} pairs.`;
   pairs.sort((a, b) => b.peak - a.peak);
   return pairs.slice(0, MOST_PAIRS).map(({ first, second, cosineAt }) => {
-    const [bar, reading] = [element('span'), element('span', { class: 'reading' })];
+    const [line, reading] = [sparkline(moments.map(cosineAt), -1), element('span', { class: 'reading' })];
     const names = element('span', { class: 'names' }, first, element('i', {}, ' with '), second);
     return {
-      root: element('li', {}, names, element('span', { class: 'gauge' }, bar), reading),
-      show(moment) {
-        const cosine = cosineAt(moment);
-        reading.textContent = signed(cosine, 2);
-        bar.className = cosine < 0 ? 'against' : 'along';
-        bar.style.width = percent(Math.abs(cosine) / 2);
+      root: element('li', {}, names, line.root, reading),
+ show(moment, index) {
+ reading.textContent = signed(cosineAt(moment), 2);
+ line.mark(index);
       },
     };
   });

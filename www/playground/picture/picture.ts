@@ -52,7 +52,7 @@ function showWhatRan(report: Report | undefined): void {
   const fallback = find('p', 'fallback');
   fallback.hidden = report?.fallback === undefined;
   fallback.replaceChildren(...withCode(`The CPU is drawing, because WebGPU is not in use: ${report?.fallback ?? ''}.`));
-  find('div', 'layout').hidden = !(report && hasLayout(report));
+  find('section', 'layout').hidden = find('span', 'ran-layout').hidden = !(report && hasLayout(report));
   find('p', 'layout-text').replaceChildren(element('code', {}, report?.sampled ?? ''));
 }
 

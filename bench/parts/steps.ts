@@ -1,0 +1,65 @@
+import type { Backend } from '../../www/api/types.ts';
+import { milliseconds, rounded } from '../../www/bench/figures.ts';
+import { atLeast, atMost, type Findings, PEER, type Target, times } from '../findings.ts';
+import type { Options } from '../options.ts';
+import { nameOf } from '../peer/setups.ts';
+import { courseFor, type Heat, race, type Result, type Rival } from '../race.ts';
+import type { Stage } from '../stage.ts';
+
+const STOCK = "burn's stock operations";
+
+const rivalName = (rival: Rival): string => (typeof rival === 'string' ? STOCK : `${PEER}, ${nameOf(rival)}`);
+const scientific = (value: number): string => value.toExponential(1);
+
+function targets(stage: Stage, backend: Backend, heats: Heat[]): Target[] {
+  const label = stage.label(backend);
+  const all = heats.flatMap(({ conjoin, rivals }) =>
+    [...rivals].map(([rival, result]) => ({ rival, ...result, lead: result.milliseconds / conjoin.milliseconds })),
+  );
+  const peer = all.filter(({ rival }) => typeof rival !== 'string');
+  const stock = all.filter(({ rival }) => typeof rival === 'string');
+  const lead = (name: string, limit: number, results: typeof all): Target =>
+    atLeast(`${label}: speed of a step, against ${name}`, limit, results.map((result) => result.lead), times);
+  // WebGPU's speed targets are stated for the software adapter alone.
+  const judgesSpeed = backend === 'cpu' || stage.adapter?.isSoftware;
+  const found = [];
+  if (peer.length > 0) {
+    const differences = peer.map((result) => result.difference);
+    found.push(atMost(`${label}: outputs, against ${PEER}`, 1e-3, differences, scientific));
+    if (judgesSpeed) found.push(lead(PEER, backend === 'cpu' ? 1.25 : 10, peer));
+  }
+  if (stock.length > 0 && judgesSpeed) found.push(lead(STOCK, 5, stock));
+  if (backend === 'webgpu') {
+    found.push(atMost('Dispatches a step', 30, heats.map(({ conjoin }) => conjoin.dispatches), rounded));
+  }
+  return found;
+}
+
+export async function stepTimes(stage: Stage, backend: Backend, rivals: Rival[], options: Options): Promise<Findings> {
+  const heats = await race(stage, backend, rivals, options);
+  const { rounds, stepsPerLap } = courseFor(stage, backend, options);
+  const ifGpu = (cell: string): string[] => (backend === 'webgpu' ? [cell] : []);
+  const rows = heats.flatMap(({ concepts, conjoin, rivals: results }) => {
+    const { flops } = stage.graph(concepts, options.peers[backend].layout);
+    const row = (engine: string, result: Result): string[] => [
+      String(concepts),
+      rounded(flops / 1e9),
+      engine,
+      milliseconds(result.milliseconds),
+      rounded(flops / result.milliseconds / 1e6),
+      ...ifGpu(rounded(result.dispatches)),
+      ...(result === conjoin ? ['', ''] : [times(result.milliseconds / conjoin.milliseconds), scientific(result.difference)]),
+    ];
+    return [row('Conjoin', conjoin), ...[...results].map(([rival, result]) => row(rivalName(rival), result))];
+  });
+  return {
+    title: `A step: ${stage.label(backend)}${backend === 'cpu' ? ', one thread' : ''}`,
+    method:
+      `The median of ${rounds} interleaved turns of ${stepsPerLap === 1 ? 'one step' : `${stepsPerLap} steps`}, ` +
+      'along one DDIM path from the same noise. The difference is the largest in any value after any turn. ' +
+      'FLOPs count every convolution as a direct one.',
+    head: ['Concepts', 'GFLOP', 'Engine', 'Step', 'GFLOP/s', ...ifGpu('Dispatches'), "Conjoin's lead", 'Difference'],
+    rows,
+    targets: targets(stage, backend, heats),
+  };
+}

@@ -1,0 +1,87 @@
+// Writes an ONNX graph, a node at a time. A value is known by its name.
+import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
+import {
+  AttributeProto_AttributeType as AttributeType,
+  type AttributeProtoSchema,
+  ModelProtoSchema,
+  type NodeProtoSchema,
+  TensorProto_DataType as DataType,
+  type TensorProtoSchema,
+  type ValueInfoProtoSchema,
+} from 'onnx-buf';
+
+import type { Weights } from './model-file.ts';
+
+const CONTRIB = 'com.microsoft';
+
+type Attribute = number | number[] | { float: number };
+
+function attribute([name, value]: [string, Attribute]): MessageInitShape<typeof AttributeProtoSchema> {
+  if (typeof value === 'number') return { name, type: AttributeType.INT, i: BigInt(value) };
+  if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value.map(BigInt) };
+  return { name, type: AttributeType.FLOAT, f: value.float };
+}
+
+function floats(name: string, dims: number[]): MessageInitShape<typeof ValueInfoProtoSchema> {
+  const dim = dims.map((length) => ({ value: { case: 'dimValue' as const, value: BigInt(length) } }));
+  return { name, type: { value: { case: 'tensorType', value: { elemType: DataType.FLOAT, shape: { dim } } } } };
+}
+
+export class Graph {
+  readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];
+  readonly #constants: MessageInitShape<typeof TensorProtoSchema>[] = [];
+  readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = [];
+
+  input(name: string, dims: number[]): string {
+    this.#inputs.push(floats(name, dims));
+    return name;
+  }
+
+  node(opType: string, input: string[], attributes: Record<string, Attribute> = {}, domain = ''): string {
+    const name = `${opType}${this.#nodes.length}`;
+    this.#nodes.push({ opType, domain, input, output: [name], attribute: Object.entries(attributes).map(attribute) });
+    return name;
+  }
+
+  /** One of onnxruntime's own fused operators. */
+  contribNode(opType: string, input: string[], attributes: Record<string, Attribute>): string {
+    return this.node(opType, input, attributes, CONTRIB);
+  }
+
+  constant(values: number[], dims: number[] = []): string {
+    return this.#store(DataType.FLOAT, dims, Float32Array.from(values));
+  }
+
+  weights({ bits, dims }: Weights, shape = dims): string {
+    return this.node('Cast', [this.#store(DataType.FLOAT16, shape, bits)], { to: DataType.FLOAT });
+  }
+
+  reshape(value: string, dims: number[]): string {
+    return this.node('Reshape', [value, this.#store(DataType.INT64, [dims.length], BigInt64Array.from(dims, BigInt))]);
+  }
+
+  transpose(value: string, perm: number[]): string {
+    return this.node('Transpose', [value], { perm });
+  }
+
+  toBytes(output: string, dims: number[]): Uint8Array {
+    const model = create(ModelProtoSchema, {
+      irVersion: 8n,
+      opsetImport: [{ version: 17n }, { domain: CONTRIB, version: 1n }],
+      graph: {
+        name: 'step',
+        node: this.#nodes,
+        initializer: this.#constants,
+        input: this.#inputs,
+        output: [floats(output, dims)],
+      },
+    });
+    return toBinary(ModelProtoSchema, model);
+  }
+
+  #store(dataType: DataType, dims: number[], values: ArrayBufferView): string {
+    const name = `constant${this.#constants.length}`;
+    this.#constants.push({ name, dataType, dims: dims.map(BigInt), rawData: new Uint8Array(values.buffer) });
+    return name;
+  }
+}

@@ -1,0 +1,107 @@
+// Engines take turns at the same steps of the same picture, so that a busy moment slows them all alike.
+import type { JSHandle, Page } from '@playwright/test';
+
+import type { Backend } from '../www/api/types.ts';
+import { median } from '../www/bench/figures.ts';
+import type { Options } from './options.ts';
+import type { ModuleName } from './page/conjoin.ts';
+import type { Lap, Sampler } from './page/sampler.ts';
+import type { PeerSetup } from './peer/setups.ts';
+import type { Stage } from './stage.ts';
+
+export type Rival = ModuleName | PeerSetup;
+
+export interface Result {
+  /** Of a step. */
+  milliseconds: number;
+  dispatches: number;
+  /** The largest from Conjoin's samples, after any lap. */
+  difference: number;
+}
+
+export interface Heat {
+  concepts: number;
+  conjoin: Result;
+  rivals: Map<Rival, Result>;
+}
+
+export interface Course {
+  stepsPerLap: number;
+  /** Laps that are not timed, while pipelines compile and wasm is optimised. */
+  warmUps: number;
+  rounds: number;
+}
+
+interface Lane {
+  page: Page;
+  sampler: JSHandle<Sampler>;
+  laps: Lap[];
+}
+
+export function courseFor(stage: Stage, backend: Backend, { rounds }: Options): Course {
+  return backend === 'webgpu' && stage.adapter?.isSoftware
+    ? { stepsPerLap: 1, warmUps: 1, rounds: rounds ?? 3 }
+    : { stepsPerLap: 10, warmUps: 3, rounds: rounds ?? 9 };
+}
+
+async function openLane(stage: Stage, engine: Rival): Promise<Lane> {
+  const page = await stage.open();
+  await page.evaluate(() => bench.countDispatches());
+  const { card } = stage.model;
+  const sampler =
+    typeof engine === 'string'
+      ? await page.evaluateHandle((module) => bench.openConjoin(module), engine)
+      : await page.evaluateHandle((peer): Sampler => new bench.Peer(peer.engine, peer.card), { engine, card });
+  return { page, sampler, laps: [] };
+}
+
+function summarise({ laps }: Lane, reference: Lane, { warmUps }: Course): Result {
+  const timed = laps.slice(warmUps);
+  const gaps = laps.map(({ samples }, lap) => {
+    const expected = reference.laps[lap]?.samples;
+    return samples.reduce((largest, value, at) => Math.max(largest, Math.abs(value - (expected?.[at] ?? NaN))), 0);
+  });
+  return {
+    milliseconds: median(timed.map((lap) => lap.milliseconds)),
+    dispatches: Math.max(...timed.map((lap) => lap.dispatches)),
+    difference: Math.max(...gaps),
+  };
+}
+
+async function runHeat(own: Lane, others: Lane[], concepts: number, course: Course): Promise<void> {
+  const laps = course.warmUps + course.rounds;
+  const start = ({ sampler }: Lane, samples?: Float32Array): Promise<void> =>
+    sampler.evaluate((engine, job) => engine.start(job.concepts, job.steps, job.samples), {
+      concepts,
+      steps: laps * course.stepsPerLap,
+      samples,
+    });
+  await start(own);
+  const noise = await own.sampler.evaluate((engine) => engine.samples());
+  for (const lane of others) await start(lane, noise);
+  const lanes = [own, ...others];
+  for (const lane of lanes) lane.laps = [];
+  for (let lap = 0; lap < laps; lap++) {
+    for (const lane of lap % 2 === 0 ? lanes : lanes.toReversed()) {
+      lane.laps.push(await lane.sampler.evaluate((engine, steps) => bench.lap(engine, steps), course.stepsPerLap));
+    }
+  }
+}
+
+/** One heat for each number of concepts, of Conjoin against all of the rivals. */
+export async function race(stage: Stage, backend: Backend, rivals: Rival[], options: Options): Promise<Heat[]> {
+  if (backend === 'webgpu' && stage.adapter === undefined) throw new Error('Chromium found no WebGPU adapter');
+  const course = courseFor(stage, backend, options);
+  const own = await openLane(stage, backend);
+  const others = new Map<Rival, Lane>();
+  for (const rival of rivals) others.set(rival, await openLane(stage, rival));
+  const heats = [];
+  for (const concepts of options.concepts) {
+    for (const rival of rivals) if (typeof rival !== 'string') stage.graph(concepts, rival.layout);
+    await runHeat(own, [...others.values()], concepts, course);
+    const results = [...others].map(([rival, lane]) => [rival, summarise(lane, own, course)] as const);
+    heats.push({ concepts, conjoin: summarise(own, own, course), rivals: new Map(results) });
+  }
+  for (const { page } of [own, ...others.values()]) await page.close();
+  return heats;
+}

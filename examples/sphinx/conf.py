@@ -1,0 +1,3 @@
+project = "A live figure"
+html_static_path = ["_static"]
+html_js_files = ["conjoin/conjoin.js"]

@@ -1,0 +1,3 @@
+import 'conjoin/widget';
+
+export { default } from 'vitepress/theme';

@@ -1,0 +1,68 @@
+// Ways to watch and to disturb the engine's workers from outside the product.
+import type { Page, Worker } from '@playwright/test';
+
+/** Runs `prelude` first thing in every worker that the page makes from a blob. `index` counts those workers. */
+export async function inWorkers<Argument>(
+  page: Page,
+  prelude: (argument: Argument, index: number) => void,
+  argument?: Argument,
+): Promise<void> {
+  await page.addInitScript(
+    ([code, json]) => {
+      let made = 0;
+      window.Worker = class extends window.Worker {
+        constructor(url: string | URL, options?: WorkerOptions) {
+          const script = `(${code})(${json}, ${made++}); importScripts(${JSON.stringify(url)});`;
+          super(URL.createObjectURL(new Blob([script], { type: 'text/javascript' })), options);
+        }
+      };
+    },
+    [prelude.toString(), JSON.stringify(argument ?? null)] as const,
+  );
+}
+
+export function onlyWorker(page: Page): Worker {
+  const [worker, ...others] = page.workers();
+  if (worker === undefined || others.length > 0)
+    throw new Error(`the page has ${page.workers().length} workers, not 1`);
+  return worker;
+}
+
+/** Leaves the GPU the default limits, and the one feature that burn needs. The worker's `granted` is its limits. */
+export function withDefaultLimits(page: Page): Promise<void> {
+  return inWorkers(page, () => {
+    const request = navigator.gpu.requestAdapter.bind(navigator.gpu);
+    navigator.gpu.requestAdapter = async (options) => {
+      const plain = await (await request(options))?.requestDevice({ requiredFeatures: ['timestamp-query'] });
+      const adapter = await request(options);
+      if (!adapter || !plain) return null;
+      const requestDevice = adapter.requestDevice.bind(adapter);
+      adapter.requestDevice = async (descriptor) => {
+        const device = await requestDevice(descriptor);
+        Object.assign(self, { granted: device.limits });
+        return device;
+      };
+      return Object.defineProperties(adapter, { limits: { value: plain.limits }, features: { value: plain.features } });
+    };
+  });
+}
+
+/** Starts counting the page's messages to its workers, and gives a way to read the count. */
+export async function countMessages(page: Page): Promise<() => Promise<number>> {
+  await page.addInitScript(() => {
+    const counter = Object.assign(window, { messages: 0 });
+    const post = Reflect.get(window.Worker.prototype, 'postMessage') as (message: unknown) => void;
+    window.Worker.prototype.postMessage = function (message: unknown) {
+      counter.messages++;
+      post.call(this, message);
+    };
+  });
+  return () => page.evaluate<number>('messages');
+}
+
+/** Long enough for anything that a page does at its next frames to have begun. */
+export function animationFrames(page: Page, count = 30): Promise<void> {
+  return page.evaluate(async (left) => {
+    while (left-- > 0) await new Promise(requestAnimationFrame);
+  }, count);
+}

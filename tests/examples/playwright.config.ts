@@ -1,0 +1,3 @@
+import { slowConfig } from '../browser/support/outside.ts';
+
+export default slowConfig;

@@ -1,0 +1,76 @@
+import { loadModel } from '../api/model.ts';
+import type { Backend } from '../api/types.ts';
+import { type Adapter, findAdapter, webgpuLabel } from './adapter.ts';
+import { markdownTable } from './figures.ts';
+import { timeStep } from './measure.ts';
+import { COLUMNS, Panel } from './panel.ts';
+import { CONCEPT_COUNTS } from './workload.ts';
+
+function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
+  const found = document.getElementById(id);
+  if (found instanceof kind) return found;
+  throw new Error(`the page has no #${id}`);
+}
+
+function describe(adapter?: Adapter): string {
+  if (adapter === undefined) return 'This browser offers no adapter.';
+  const warning = ' It runs on the CPU, so these times say nothing of a real GPU.';
+  return `The adapter is ${adapter.name}.${adapter.isSoftware ? warning : ''}`;
+}
+
+const [measureButton, stopButton] = [byId('measure', HTMLButtonElement), byId('stop', HTMLButtonElement)];
+const [status, report] = [byId('status', HTMLElement), byId('report', HTMLElement)];
+
+const adapter = await findAdapter().catch(() => undefined);
+const panels: Record<Backend, Panel> = {
+  cpu: new Panel('CPU', 'One thread, with WebAssembly SIMD.'),
+  webgpu: new Panel(webgpuLabel(adapter), describe(adapter)),
+};
+
+async function measureBackend(backend: Backend, signal: AbortSignal): Promise<void> {
+  const device = backend === 'cpu' ? 'the CPU' : 'WebGPU';
+  status.textContent = `Loading the model on ${device}…`;
+  const model = await loadModel('scenes', { backend, signal });
+  try {
+    for (const concepts of CONCEPT_COUNTS) {
+      status.textContent = `Measuring ${concepts} ${concepts === 1 ? 'concept' : 'concepts'} on ${device}…`;
+      panels[backend].record(concepts, await timeStep(model, backend, concepts, signal), model.info.defaults.steps);
+    }
+  } finally {
+    model.dispose();
+  }
+}
+
+function showReport(): void {
+  const rows = Object.values(panels).flatMap((panel) => panel.rows);
+  const machine = `Browser: ${navigator.userAgent}\n\nWebGPU adapter: ${adapter?.name ?? 'none'}`;
+  byId('markdown', HTMLTextAreaElement).value = `${markdownTable(['Backend', ...COLUMNS], rows)}\n\n${machine}\n`;
+  report.hidden = rows.length === 0;
+}
+
+/** A button that is disabled while it has the focus loses it, so the focus moves to the other. */
+function swapButtons(from: HTMLButtonElement, to: HTMLButtonElement): void {
+  to.disabled = false;
+  if (document.activeElement === from) to.focus();
+  from.disabled = true;
+}
+
+async function measureAll(): Promise<void> {
+  const stop = new AbortController();
+  stopButton.onclick = () => stop.abort();
+  swapButtons(measureButton, stopButton);
+  for (const panel of Object.values(panels)) panel.clear();
+  showReport();
+  for (const backend of ['cpu', 'webgpu'] as const) {
+    await measureBackend(backend, stop.signal).catch((error: unknown) => {
+      if (!stop.signal.aborted) panels[backend].fail((error as Error).message);
+    });
+  }
+  showReport();
+  status.textContent = stop.signal.aborted ? 'Stopped.' : 'Finished.';
+  swapButtons(stopButton, measureButton);
+}
+
+byId('results', HTMLElement).append(panels.cpu.root, panels.webgpu.root);
+measureButton.onclick = measureAll;
+measureButton.disabled = false;
