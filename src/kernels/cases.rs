@@ -57,6 +57,7 @@ impl ConvCase {
             Self { activate: true, ..plain(Window::Point, 20, 36, 1) },
             Self { residual: Some(2), ..plain(Window::Point, 16, 48, 5) },
             Self { modulated: true, ..plain(Window::Down(4), 3, 16, 16) },
+            plain(Window::Point, 8, 144, 3),
             plain(Window::Down(2), 3, 16, 6),
             plain(Window::Down(2), 16, 32, 8),
             Self { residual: Some(1), ..plain(Window::Up(2), 32, 16, 3) },

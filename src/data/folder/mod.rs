@@ -41,7 +41,7 @@ pub struct Catalogue {
 
 /// Names that differ only in letter case, spacing or the encoding of an accent are one name.
 fn tidy(name: &str) -> String {
-    name.to_lowercase().nfc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+    name.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Catalogue {

@@ -28,7 +28,7 @@ pub struct Table {
 
 impl Row {
     pub fn cell(&self, column: usize) -> String {
-        tidy(self.cells.get(column).unwrap_or_default())
+        tidy(self.cells.get(column).unwrap_or_default()).trim_end_matches('.').into()
     }
 }
 

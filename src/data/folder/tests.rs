@@ -62,6 +62,7 @@ fn tables_as_people_save_them_read_as_the_clean_one() {
         CLEAN.replace("yes", "x").replace("no", ""),
         CLEAN.replace("no,red", "no,Red").replace("no,\n", "no,N/A\n"),
         CLEAN.replace('é', "e\u{301}"),
+        CLEAN.replace("no,red", "no.,ｒｅｄ."),
         CLEAN.replace("more/", "more\\"),
         CLEAN.replace("more/", "").replace("b.PNG", "./B.png"),
         CLEAN.replace("more/", "C:/pictures/more/"),

@@ -2,8 +2,10 @@
 
 pub trait Lanes: Copy {
     const COUNT: usize;
-    /// Rows in a matrix product's block of accumulators, two vectors wide: as many as the registers hold.
+    /// Rows in a matrix product's block of accumulators: as many as the registers hold.
     const BLOCK_ROWS: usize;
+    /// Vectors in each of those rows.
+    const BLOCK_VECTORS: usize = 2;
 
     fn splat(value: f32) -> Self;
     fn add(self, other: Self) -> Self;
@@ -161,6 +163,47 @@ pub mod avx {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
+pub mod avx512 {
+    use std::arch::x86_64::*;
+
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct Avx512(__m512);
+
+    // SAFETY, throughout: `vectorised` checks for AVX-512 before it names this type.
+    impl super::Lanes for Avx512 {
+        const COUNT: usize = 16;
+        const BLOCK_ROWS: usize = 6;
+        const BLOCK_VECTORS: usize = 4;
+
+        #[inline(always)]
+        fn splat(value: f32) -> Self {
+            Self(unsafe { _mm512_set1_ps(value) })
+        }
+
+        binary_operations! {
+            add = _mm512_add_ps; sub = _mm512_sub_ps; mul = _mm512_mul_ps; div = _mm512_div_ps;
+            min = _mm512_min_ps; max = _mm512_max_ps;
+        }
+
+        #[inline(always)]
+        fn mul_add(self, factor: Self, sum: Self) -> Self {
+            Self(unsafe { _mm512_fmadd_ps(self.0, factor.0, sum.0) })
+        }
+
+        #[inline(always)]
+        fn shift_into_exponent(self) -> Self {
+            Self(unsafe { _mm512_castsi512_ps(_mm512_slli_epi32::<23>(_mm512_castps_si512(self.0))) })
+        }
+    }
+
+    #[target_feature(enable = "avx512f")]
+    pub fn enabled<Output>(work: impl FnOnce() -> Output) -> Output {
+        work()
+    }
+}
+
 /// Four lanes, which every target has.
 #[cfg(target_arch = "wasm32")]
 #[derive(Clone, Copy)]
@@ -225,6 +268,13 @@ const _: () = {
     }
 };
 
+/// Makes a closure `FnOnce` and no more. Any other is called through a shim that may not be inlined, and the kernel is
+/// then compiled without the instruction set, and runs 20 times slower.
+#[cfg(target_arch = "x86_64")]
+pub fn once<Output, Work: FnOnce() -> Output>(work: Work) -> Work {
+    work
+}
+
 /// `vectorised!(channels, kernel(arguments))` calls `kernel::<V>` with the widest vector that this processor has and
 /// that divides `channels`. The kernel, and all that it calls with `V`, must be `#[inline(always)]`.
 macro_rules! vectorised {
@@ -232,11 +282,17 @@ macro_rules! vectorised {
         use $crate::kernels::cpu::lanes;
         match $channels {
             #[cfg(target_arch = "x86_64")]
+            channels if usize::is_multiple_of(channels, 16) && is_x86_feature_detected!("avx512f") => {
+                let work = lanes::once(#[inline(always)] || $kernel::<lanes::avx512::Avx512>($($argument),*));
+                // SAFETY: the feature has just been detected.
+                unsafe { lanes::avx512::enabled(work) }
+            }
+            #[cfg(target_arch = "x86_64")]
             channels if usize::is_multiple_of(channels, 8)
                 && is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("fma") =>
             {
-                let work = std::convert::identity(#[inline(always)] || $kernel::<lanes::avx::Avx>($($argument),*));
+                let work = lanes::once(#[inline(always)] || $kernel::<lanes::avx::Avx>($($argument),*));
                 // SAFETY: both features have just been detected.
                 unsafe { lanes::avx::enabled(work) }
             }

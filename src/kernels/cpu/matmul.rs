@@ -60,19 +60,23 @@ fn band<V: Lanes, const ROWS: usize>(
         &mut output[row * product.columns..],
     );
     let mut column = 0;
-    // SAFETY: `Product::run` checked the three lengths, and every block lies inside its matrix.
-    unsafe {
-        while column + 2 * V::COUNT <= product.columns {
-            block::<V, ROWS, 2>(product, left, right.as_ptr().add(column), output.as_mut_ptr().add(column));
-            column += 2 * V::COUNT;
-        }
-        if column < product.columns {
-            block::<V, ROWS, 1>(product, left, right.as_ptr().add(column), output.as_mut_ptr().add(column));
-        }
+    while column < product.columns {
+        // SAFETY: `Product::run` checked the three lengths, and every block lies inside its matrix.
+        column += unsafe {
+            let (right, output) = (right.as_ptr().add(column), output.as_mut_ptr().add(column));
+            // A block of one vector is slow, so five go as three and two.
+            match (product.columns - column) / V::COUNT {
+                4 | 6.. if V::BLOCK_VECTORS >= 4 => block::<V, ROWS, 4>(product, left, right, output),
+                3.. if V::BLOCK_VECTORS >= 3 => block::<V, ROWS, 3>(product, left, right, output),
+                2.. => block::<V, ROWS, 2>(product, left, right, output),
+                _ => block::<V, ROWS, 1>(product, left, right, output),
+            }
+        };
     }
     ROWS
 }
 
+/// Returns the number of columns that it filled.
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
@@ -80,7 +84,7 @@ unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
     left: *const f32,
     right: *const f32,
     output: *mut f32,
-) {
+) -> usize {
     let (row_stride, depth_stride) = if product.transposed { (1, product.rows) } else { (product.depth, 1) };
     let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
     unsafe {
@@ -104,6 +108,7 @@ unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
             }
         }
     }
+    VECTORS * V::COUNT
 }
 
 pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
