@@ -50,7 +50,12 @@ async function report(options: Options): Promise<void> {
       console.log(`\n## ${title}\n\n${method}\n\n${markdownTable(head, rows)}`);
       targets.push(...own);
     }
-    const rows = targets.map(({ measure, target, measured, isMet }) => [measure, target, measured, isMet ? 'yes' : 'NO']);
+    const rows = targets.map(({ measure, target, measured, isMet }) => [
+      measure,
+      target,
+      measured,
+      isMet ? 'yes' : 'NO',
+    ]);
     if (rows.length > 0) console.log(`\n## Targets\n\n${markdownTable(['Measure', 'Target', 'Worst', 'Met'], rows)}`);
   } finally {
     await stage.stop();

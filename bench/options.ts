@@ -29,7 +29,12 @@ export const USAGE = `npm run bench -- [OPTIONS]
   --peer SETUP       how onnxruntime-web runs on WebGPU [default: the first]:
                      ${setupsOn('webgpu').map(nameOf).join(', ')}`;
 
-function choose<Choice>(flag: string, text: string, choices: readonly Choice[], name: (choice: Choice) => string = String): Choice {
+function choose<Choice>(
+  flag: string,
+  text: string,
+  choices: readonly Choice[],
+  name: (choice: Choice) => string = String,
+): Choice {
   const chosen = choices.find((choice) => name(choice) === text);
   if (chosen === undefined) throw new Error(`--${flag} takes ${choices.map(name).join(', ')}, not "${text}"`);
   return chosen;

@@ -34,7 +34,18 @@ function installBindgen(targetDirectory: string): string {
   const version = ask('cargo', 'pkgid', 'wasm-bindgen').replace(/.*@/, '');
   const root = join(targetDirectory, `wasm-bindgen-${version}`);
   if (!existsSync(join(root, '.crates.toml')) || !existsSync(join(root, 'bin'))) {
-    run('cargo', 'install', 'wasm-bindgen-cli', '--version', version, '--bin', 'wasm-bindgen', '--debug', '--root', root);
+    run(
+      'cargo',
+      'install',
+      'wasm-bindgen-cli',
+      '--version',
+      version,
+      '--bin',
+      'wasm-bindgen',
+      '--debug',
+      '--root',
+      root,
+    );
   }
   return join(root, 'bin', 'wasm-bindgen');
 }
@@ -71,7 +82,14 @@ function build({ name, feature, optimisation }: Module, hash: string): void {
   const [compiled, wasm] = [join(targetDirectory, TARGET, 'web', 'conjoin.wasm'), join(draft, 'conjoin_bg.wasm')];
   run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', '--remove-name-section', compiled);
   if (optimisation !== undefined) {
-    run(process.execPath, fileURLToPath(import.meta.resolve('binaryen/bin/wasm-opt')), `-O${optimisation}`, wasm, '-o', wasm);
+    run(
+      process.execPath,
+      fileURLToPath(import.meta.resolve('binaryen/bin/wasm-opt')),
+      `-O${optimisation}`,
+      wasm,
+      '-o',
+      wasm,
+    );
   }
   cpSync(draft, folder, { recursive: true });
   writeFileSync(stamp, hash);

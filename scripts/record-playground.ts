@@ -49,7 +49,8 @@ const browser = await chromium.launch(chromiumOptions({ webgpu: false }));
 try {
   const shots = await perform(await browser.newPage({ viewport: VIEWPORT }), site.url('/index.html'));
   const gif = encodeGif(shots);
-  if (gif.length > MOST_BYTES) throw new Error(`the animation is ${gif.length} bytes, over ${MOST_BYTES}: take fewer frames`);
+  if (gif.length > MOST_BYTES)
+    throw new Error(`the animation is ${gif.length} bytes, over ${MOST_BYTES}: take fewer frames`);
   mkdirSync(dirname(OUT), { recursive: true });
   writeFileSync(OUT, gif);
   console.log(`${OUT}: ${shots.length} frames, ${gif.length} bytes`);

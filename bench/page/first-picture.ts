@@ -26,7 +26,11 @@ export async function conjoinFirstPicture(backend: Backend, { concepts, steps }:
   return performance.now();
 }
 
-export async function peerFirstPicture(setup: PeerSetup, card: Card, { concepts, steps }: PictureSize): Promise<number> {
+export async function peerFirstPicture(
+  setup: PeerSetup,
+  card: Card,
+  { concepts, steps }: PictureSize,
+): Promise<number> {
   const peer = new Peer(setup, card);
   await peer.start(concepts, steps);
   await peer.advance(steps);

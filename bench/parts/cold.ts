@@ -14,8 +14,12 @@ export async function coldStart(stage: Stage, backend: Backend, options: Options
   stage.graph(CONCEPTS, job.setup.layout);
   const [own, peer]: [number[], number[]] = [[], []];
   for (let round = 0; round < rounds; round++) {
-    own.push(await stage.visit(SCRIPT, (page) => page.evaluate((it) => bench.conjoinFirstPicture(it.backend, it), job)));
-    peer.push(await stage.visit('', (page) => page.evaluate((it) => bench.peerFirstPicture(it.setup, it.card, it), job)));
+    own.push(
+      await stage.visit(SCRIPT, (page) => page.evaluate((it) => bench.conjoinFirstPicture(it.backend, it), job)),
+    );
+    peer.push(
+      await stage.visit('', (page) => page.evaluate((it) => bench.peerFirstPicture(it.setup, it.card, it), job)),
+    );
   }
   const share = median(own) / median(peer);
   return {

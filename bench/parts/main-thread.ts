@@ -35,7 +35,9 @@ function watchWidgets(mark: string): void {
 async function longestTask(stage: Stage, url: string, backend: Backend): Promise<{ wall: number; busy: number }> {
   const page = await stage.browser.newPage();
   await page.addInitScript(watchWidgets, MARK);
-  await stage.browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline', 'blink.user_timing'] });
+  await stage.browser.startTracing(page, {
+    categories: ['disabled-by-default-devtools.timeline', 'blink.user_timing'],
+  });
   await page.goto(url);
   const ran = await page.evaluate(() => (globalThis as unknown as Watched).firstPicture);
   const { traceEvents } = JSON.parse(String(await stage.browser.stopTracing())) as { traceEvents: TraceEvent[] };
@@ -44,7 +46,8 @@ async function longestTask(stage: Stage, url: string, backend: Backend): Promise
   const main = traceEvents.findLast(({ name }) => name === MARK);
   const tasks = traceEvents.filter(({ name, pid, tid }) => name === 'RunTask' && pid === main?.pid && tid === main.tid);
   if (tasks.length === 0) throw new Error(`the trace of ${url} has no task of the main thread`);
-  const longest = (key: 'dur' | 'tdur'): number => tasks.reduce((most, task) => Math.max(most, task[key] ?? 0), 0) / 1e3;
+  const longest = (key: 'dur' | 'tdur'): number =>
+    tasks.reduce((most, task) => Math.max(most, task[key] ?? 0), 0) / 1e3;
   return { wall: longest('dur'), busy: longest('tdur') };
 }
 
@@ -65,6 +68,13 @@ export async function mainThread(stage: Stage): Promise<Findings> {
     method: "From a trace of each page's navigation, loading and first picture.",
     head: ['Page', 'Backend', 'Longest task', 'Most CPU time in a task'],
     rows: found.map(({ name, backend, wall, busy }) => [name, stage.label(backend), ...[wall, busy].map(milliseconds)]),
-    targets: [atMost('The longest task of the main thread', 50, found.map(({ wall }) => wall), milliseconds)],
+    targets: [
+      atMost(
+        'The longest task of the main thread',
+        50,
+        found.map(({ wall }) => wall),
+        milliseconds,
+      ),
+    ],
   };
 }

@@ -19,7 +19,12 @@ function targets(stage: Stage, backend: Backend, heats: Heat[]): Target[] {
   const peer = all.filter(({ rival }) => typeof rival !== 'string');
   const stock = all.filter(({ rival }) => typeof rival === 'string');
   const lead = (name: string, limit: number, results: typeof all): Target =>
-    atLeast(`${label}: speed of a step, against ${name}`, limit, results.map((result) => result.lead), times);
+    atLeast(
+      `${label}: speed of a step, against ${name}`,
+      limit,
+      results.map((result) => result.lead),
+      times,
+    );
   // WebGPU's speed targets are stated for the software adapter alone.
   const judgesSpeed = backend === 'cpu' || stage.adapter?.isSoftware;
   const found = [];
@@ -30,7 +35,14 @@ function targets(stage: Stage, backend: Backend, heats: Heat[]): Target[] {
   }
   if (stock.length > 0 && judgesSpeed) found.push(lead(STOCK, 5, stock));
   if (backend === 'webgpu') {
-    found.push(atMost('Dispatches a step', 30, heats.map(({ conjoin }) => conjoin.dispatches), rounded));
+    found.push(
+      atMost(
+        'Dispatches a step',
+        30,
+        heats.map(({ conjoin }) => conjoin.dispatches),
+        rounded,
+      ),
+    );
   }
   return found;
 }
@@ -48,7 +60,9 @@ export async function stepTimes(stage: Stage, backend: Backend, rivals: Rival[],
       milliseconds(result.milliseconds),
       rounded(flops / result.milliseconds / 1e6),
       ...ifGpu(rounded(result.dispatches)),
-      ...(result === conjoin ? ['', ''] : [times(result.milliseconds / conjoin.milliseconds), scientific(result.difference)]),
+      ...(result === conjoin
+        ? ['', '']
+        : [times(result.milliseconds / conjoin.milliseconds), scientific(result.difference)]),
     ];
     return [row('Conjoin', conjoin), ...[...results].map(([rival, result]) => row(rivalName(rival), result))];
   });

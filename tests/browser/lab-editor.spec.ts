@@ -27,7 +27,7 @@ async function pick(section: Locator, name: string, contents: string | Buffer): 
 test('the particles follow a dragged cluster, and Reset puts it back', async ({ page, section, panel }) => {
   const plot = await panel.root.locator('.plot').boundingBox();
   if (!plot) throw new Error('the plot is not shown');
-  await section.getByRole('button', { name: 'Move cluster 4' }).hover();
+  await section.getByRole('button', { name: /^Move cluster 4/ }).hover();
   await page.mouse.down();
   await page.mouse.move(plot.x + 0.8 * plot.width, plot.y + 0.2 * plot.height, { steps: 12 });
   await page.mouse.up();
@@ -48,7 +48,7 @@ test('the keyboard alone moves, relabels, adds and removes clusters', async ({ p
     }
     await expect(control).toBeFocused();
   };
-  await tabTo(section.getByRole('button', { name: 'Move cluster 4' }), 'Shift+Tab');
+  await tabTo(section.getByRole('button', { name: /^Move cluster 4/ }), 'Shift+Tab');
   for (let presses = 0; presses < 4; presses++) await page.keyboard.press('ArrowRight');
   await panel.expectCentre(1.4, 1);
 

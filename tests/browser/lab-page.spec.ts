@@ -77,9 +77,8 @@ test('the newest change wins over a flow in progress', async ({ page, site }) =>
   await page.getByLabel('Entangled').click();
   await page.getByLabel('Independent').click();
   await page.getByLabel('Expression').fill('');
-  await page.keyboard.type('b AND NOT a');
-  const { x, y } = await new LabPanel(page, 'sandbox').centre();
-  expect([Math.round(x), Math.round(y)]).toEqual([-1, 1]);
+  await page.keyboard.type('b');
+  await new LabPanel(page, 'sandbox').expectCentre(0, 1);
 });
 
 test('nothing is downloaded or computed while a figure is unseen', async ({ page, site }) => {
@@ -129,10 +128,9 @@ test('it keeps its edits when it is moved, and its keys from the host page', asy
   const shortcut = '<script>addEventListener("keydown", () => (document.title = "heard"))</script>';
   await embed(page, site, `<conjoin-lab section="flow"></conjoin-lab>${shortcut}`);
   await page.getByLabel('Expression').fill('');
-  await page.keyboard.type('a AND NOT b');
+  await page.keyboard.type('a');
   await page.locator('conjoin-lab').evaluate((lab) => document.body.append(lab));
-  const { x, y } = await new LabPanel(page, 'sandbox').centre();
-  expect([Math.round(x), Math.round(y)]).toEqual([1, -1]);
+  await new LabPanel(page, 'sandbox').expectCentre(1, 0);
   await expect(page).toHaveTitle('Fixture');
 });
 

@@ -7,7 +7,7 @@ import { type Component, reachOf, USUAL_REACH } from './mixtures.ts';
 import { GRID_CELLS, Panel, withMixture } from './panel.ts';
 
 const PARTICLES = 3000;
-const STEPS = 200;
+const STEPS = 300;
 /** Measuring sorts every particle eight times, so a moving figure does it only now and then. */
 const STEPS_PER_MEASURE = 8;
 /** The distance that fills a reading's bar. */

@@ -25,7 +25,7 @@ export const ATTRIBUTES = {
 export type AttributeName = keyof typeof ATTRIBUTES;
 
 /** Changing one of these leaves the picture as it is. */
-export const PRESENTATIONAL: readonly string[] = ['preview', 'controls', 'poster', 'alt', 'loading'];
+export const PRESENTATIONAL: readonly string[] = ['controls', 'poster', 'alt', 'loading'];
 
 export interface PictureRequest {
   expression: string;

@@ -139,7 +139,7 @@ export class ConjoinSampler extends ElementBase {
     if (before === now) return;
     this.#view.showAttributes();
     this.#visibility.recheck();
-    if (!PRESENTATIONAL.includes(name) || (name === 'preview' && this.#error)) this.#restart();
+    if (!PRESENTATIONAL.includes(name)) this.#restart();
   }
 
   #restart(): void {
