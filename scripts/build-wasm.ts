@@ -2,11 +2,13 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const TARGET = 'wasm32-unknown-unknown';
+/** The folders of src/ that only the `cli` feature compiles. */
+const NATIVE_ONLY = ['cli', 'data', 'evaluation', 'training'];
 
 interface Module {
   name: string;
@@ -57,8 +59,11 @@ function sourceHash(): string {
       .filter((entry) => entry.isFile())
       .map((entry) => join(entry.parentPath, entry.name));
   const manifests = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml'].map((name) => join(ROOT, name));
+  const sources = inside('src').filter(
+    (path) => !NATIVE_ONLY.some((it) => path.startsWith(join(ROOT, 'src', it, sep))),
+  );
   const hash = createHash('sha256');
-  for (const path of [fileURLToPath(import.meta.url), ...manifests, ...inside('src'), ...inside('shaders')].sort()) {
+  for (const path of [fileURLToPath(import.meta.url), ...manifests, ...sources, ...inside('shaders')].sort()) {
     hash.update(readFileSync(path));
   }
   return hash.digest('hex');

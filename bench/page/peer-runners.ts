@@ -38,7 +38,7 @@ export async function gpuRunner(
   session: Ort.InferenceSession,
   inputs: Inputs & { samples: Input },
 ): Promise<Runner> {
-  const device = (await env.webgpu.device) as GPUDevice;
+  const device = await env.webgpu.device;
   const { queue } = device;
   const upload = ({ values, dims }: Input): Ort.Tensor => {
     const size = 16 * Math.ceil(values.byteLength / 16);
@@ -46,7 +46,10 @@ export async function gpuRunner(
     queue.writeBuffer(buffer, 0, values);
     return Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims });
   };
-  const bufferOf = (tensor?: Ort.Tensor): GPUBuffer => tensor?.gpuBuffer as GPUBuffer;
+  const bufferOf = (tensor?: Ort.Tensor): GPUBuffer => {
+    if (tensor === undefined) throw new Error('the graph lacks an input that a step writes');
+    return tensor.gpuBuffer;
+  };
   const feeds = Object.fromEntries(taken(session, inputs).map(([name, input]) => [name, upload(input)]));
   const output = upload(inputs.samples);
   const fetches = Object.fromEntries(session.outputNames.map((name) => [name, output]));

@@ -41,7 +41,6 @@ export class Peer implements Sampler {
       fetch(`/graphs/${layout}-${concepts}.onnx`).then((response) => response.arrayBuffer()),
     ]);
     ort.env.wasm.numThreads = 1;
-    ort.env.webgpu.powerPreference = 'high-performance';
     const session = await ort.InferenceSession.create(graph, sessionOptions(this.setup));
     this.#inputs = new PeerInputs(this.card, concepts, layout);
     this.#runner = await (backend === 'cpu' ? cpuRunner : gpuRunner)(ort, session, this.#inputs.all(samples));

@@ -79,7 +79,7 @@ export class Graph {
     return toBinary(ModelProtoSchema, model);
   }
 
-  #store(dataType: DataType, dims: number[], values: ArrayBufferView): string {
+  #store(dataType: DataType, dims: number[], values: ArrayBufferView<ArrayBuffer>): string {
     const name = `constant${this.#constants.length}`;
     this.#constants.push({ name, dataType, dims: dims.map(BigInt), rawData: new Uint8Array(values.buffer) });
     return name;

@@ -17,7 +17,7 @@ export interface Card {
 /** Weights stay f16, so that the peer's download is no larger than it need be. It widens them once, as it loads. */
 export interface Weights {
   dims: number[];
-  bits: Uint16Array;
+  bits: Uint16Array<ArrayBuffer>;
 }
 
 export interface ModelFile {

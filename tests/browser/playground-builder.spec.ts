@@ -181,7 +181,11 @@ test.describe('by touch', () => {
     // The times are those of a slow finger. After a flick, the browser would spend the next tap on stopping it.
     let timestamp = Date.now() / 1000;
     const touch = (type: 'touchStart' | 'touchMove' | 'touchEnd', ...points: Point[]) =>
-      session.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y]) => ({ x, y })), timestamp: (timestamp += 0.1) });
+      session.send('Input.dispatchTouchEvent', {
+        type,
+        touchPoints: points.map(([x, y]) => ({ x, y })),
+        timestamp: (timestamp += 0.1),
+      });
     await touch('touchStart', from);
     for (const point of waypoints) await touch('touchMove', point);
     await touch('touchEnd');

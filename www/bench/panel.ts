@@ -15,7 +15,11 @@ export class Panel {
     private readonly title: string,
     note: string,
   ) {
-    const head = element('thead', {}, element('tr', {}, ...COLUMNS.map((name) => element('th', { scope: 'col' }, name))));
+    const head = element(
+      'thead',
+      {},
+      element('tr', {}, ...COLUMNS.map((name) => element('th', { scope: 'col' }, name))),
+    );
     this.root = element(
       'section',
       { class: 'backend', 'aria-label': title },

@@ -63,7 +63,7 @@ export class Playground {
   }
 
   async draws(expression: string, attributes: Attributes = {}): Promise<Picture> {
-    for (const [name, value] of Object.entries({ expression, ...attributes })) {
+    for (const [name, value] of Object.entries<string | number>({ expression, ...attributes })) {
       await expect(this.widget).toHaveAttribute(name, String(value));
     }
     await finished(this.widget);

@@ -102,7 +102,10 @@ export function mountEditor(store: Store): (text: string) => void {
       offer(offers, (active + (key === 'ArrowDown' ? 1 : offers.length - 1)) % offers.length);
     } else if (offered && (key === 'Enter' || (key === 'Tab' && !event.shiftKey))) accept(offered);
     else if (key === 'Enter') store.endGesture();
-    else return offer([]);
+    else {
+      offer([]);
+      return;
+    }
     event.preventDefault();
   });
   field.addEventListener('pointerdown', () => offer([]));

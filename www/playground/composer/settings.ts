@@ -31,7 +31,10 @@ function mountSeed(store: Store): void {
   const field = find('input', 'seed');
   field.addEventListener('change', () => {
     const seed = /^\s*\d+\s*$/.test(field.value) ? Number(field.value) : NaN;
-    if (Number.isSafeInteger(seed)) return store.set(() => ({ seed }));
+    if (Number.isSafeInteger(seed)) {
+      store.set(() => ({ seed }));
+      return;
+    }
     refuse('That is not a seed', new Error(`it must be a whole number from 0 to ${Number.MAX_SAFE_INTEGER}`));
     field.value = String(store.now.state.seed);
   });

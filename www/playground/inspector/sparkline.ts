@@ -14,7 +14,12 @@ export function sparkline(values: number[], least: 0 | -1): Sparkline {
     return svg('polygon', { class: side, points: `0,0 ${points.join(' ')} 1,0` });
   };
   const cursor = svg('path', { class: 'cursor' });
-  const frame = { class: 'sparkline', viewBox: `0 -1 1 ${1 - least}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' };
+  const frame = {
+    class: 'sparkline',
+    viewBox: `0 -1 1 ${1 - least}`,
+    preserveAspectRatio: 'none',
+    'aria-hidden': 'true',
+  };
   return {
     root: svg('svg', frame, area('above', Math.max), area('below', Math.min), svg('path', { d: 'M0 0h1' }), cursor),
     mark: (index) => cursor.setAttribute('d', `M${across(index)} -1V${-least}`),

@@ -31,7 +31,10 @@ function conceptFigures(concepts: string[], repelled: Set<string>, moments: Mome
   const strongest = largest(moments.flatMap(({ strengths }) => strengths)) || 1;
   return concepts.map((name, at) => {
     const canvas = element('canvas', { role: 'img', 'aria-label': `Heat map of the push of ${name}` });
-    const line = sparkline(moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest), 0);
+    const line = sparkline(
+      moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest),
+      0,
+    );
     const lift = lifts[at] ?? 0;
     const verdict = `Estimate: ${lift > 0 ? 'present' : 'absent'} (${signed(lift, 1)})`;
     const title = element('strong', {}, repelled.has(name) ? `${name}, pushed away` : name);
@@ -67,9 +70,9 @@ function pairFigures(concepts: string[], moments: Moment[]): Figure[] {
     const names = element('span', { class: 'names' }, first, element('i', {}, ' with '), second);
     return {
       root: element('li', {}, names, line.root, reading),
- show(moment, index) {
- reading.textContent = signed(cosineAt(moment), 2);
- line.mark(index);
+      show(moment, index) {
+        reading.textContent = signed(cosineAt(moment), 2);
+        line.mark(index);
       },
     };
   });

@@ -100,7 +100,10 @@ function mountLayout(store: Store): void {
   let latest: unknown;
   watchReport((report) => {
     latest = report;
-    if (!report || !hasLayout(report)) return layer.replaceChildren();
+    if (!report || !hasLayout(report)) {
+      layer.replaceChildren();
+      return;
+    }
     const { model } = store.now.open;
     const conceptsOf = async (text: string) =>
       conceptsIn(groupOf(await model.parse(text))).map(({ concept }) => concept);
