@@ -10,7 +10,10 @@ use crate::kernels::cpu::Simd;
 use crate::model::{self, Model, ModelFile};
 
 pub const DEFAULT: &str = "scenes";
-const SHIPPED: [(&str, &[u8]); 1] = [(DEFAULT, include_bytes!("../../models/scenes.safetensors"))];
+const SHIPPED: [(&str, &[u8]); 2] = [
+    (DEFAULT, include_bytes!("../../models/scenes.safetensors")),
+    ("faces", include_bytes!("../../models/faces.safetensors")),
+];
 
 pub fn shipped_with_hash(hash: &str) -> Option<&'static str> {
     SHIPPED.iter().find(|(_, bytes)| model::hash(bytes) == hash).map(|(name, _)| *name)
