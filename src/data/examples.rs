@@ -14,12 +14,19 @@ pub struct Example {
     pub objects: Vec<Object>,
 }
 
+/// A picture, and concepts to ask about it.
+pub struct Described {
+    pub pixels: Vec<f32>,
+    pub concepts: Vec<Concept>,
+    pub objects: Vec<Object>,
+}
+
 pub trait Examples {
     /// A concept first, and then a picture given that it holds.
     fn draw(&self, random: &mut Random) -> Example;
 
-    /// A picture, and `count` concepts to ask about it: ones that hold, where there are enough. They may repeat.
-    fn with_concepts(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>);
+    /// `count` concepts: ones that hold, where there are enough. They may repeat.
+    fn with_concepts(&self, count: usize, random: &mut Random) -> Described;
 }
 
 /// Scenes, rendered as they are needed.
@@ -31,9 +38,10 @@ impl Examples for Scenes {
         Example { concept, pixels: render(&scene), objects: scene.objects }
     }
 
-    fn with_concepts(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>) {
+    fn with_concepts(&self, count: usize, random: &mut Random) -> Described {
         let scene = Scene::random(random);
-        (render(&scene), (0..count).map(|_| truth(&scene.objects, random)).collect())
+        let concepts = (0..count).map(|_| truth(&scene.objects, random)).collect();
+        Described { pixels: render(&scene), concepts, objects: scene.objects }
     }
 }
 

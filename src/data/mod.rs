@@ -8,4 +8,4 @@ pub mod scene;
 mod solid;
 pub mod sprite;
 
-pub use examples::{Example, Examples, Scenes};
+pub use examples::{Described, Example, Examples, Scenes};

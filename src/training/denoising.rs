@@ -6,7 +6,7 @@ use super::{Leaves, Objective, object_map};
 use crate::concept::{Concept, Vocabulary};
 use crate::data::scene;
 use crate::data::{Example, Examples};
-use crate::kernels::{ConvShape, Fusion, Kernels};
+use crate::kernels::{ConvShape, Kernels};
 use crate::model::Card;
 use crate::model::conditioning::{Conditions, Fields};
 use crate::random::Random;
@@ -56,19 +56,16 @@ impl Objective for Denoising<'_> {
         batch: usize,
         random: &mut Random,
     ) -> Tensor<1> {
-        let (size, side) = (card.architecture.size, card.architecture.grids()[1]);
+        let size = card.architecture.size;
         let [mut clean, mut noisy, mut weights, mut sigmas] = [const { Vec::new() }; 4];
-        let mut maps = [const { Vec::new() }; 2];
-        let mut concepts = Vec::new();
+        let (mut concepts, mut scenes) = (Vec::new(), Vec::new());
         for _ in 0..batch {
             let (Example { concept, pixels, objects }, sigma) = (self.0.draw(random), draw_sigma(card, random));
             let picture: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
             noisy.extend(add_noise(&picture, sigma, random));
             clean.extend(picture);
             weights.extend(error_weights(card, sigma, concept));
-            // The first head reads the shared trunk, which has not seen the concept.
-            maps[0].extend(object_map::draw(&objects, None, side));
-            maps[1].extend(object_map::draw(&objects, concept, side));
+            scenes.push(objects);
             sigmas.push(sigma);
             concepts.push(concept);
         }
@@ -78,11 +75,9 @@ impl Objective for Denoising<'_> {
         let prediction = leaves.unet(card).forward(kernels, &noisy, &conditions);
         let error = prediction.denoised - clean;
         let loss = (error.clone() * error * weights).mean();
-        let heads = object_map::heads(card).into_iter().zip(&prediction.middle).zip(maps);
-        heads.fold(loss, |loss, (((name, shape), features), map)| {
-            let found = kernels.conv(features, &leaves.layer(&name, shape), Fusion::NONE);
-            let error = found.clone() - kernels.upload(map, found.dims());
-            loss + (error.clone() * error).mean() * object_map::WEIGHT
-        })
+        let truths: Vec<_> = scenes.iter().map(Vec::as_slice).zip(concepts).collect();
+        object_map::loss(kernels, card, leaves, &prediction.middle, &truths)
+            .into_iter()
+            .fold(loss, |sum, side| sum + side)
     }
 }

@@ -6,12 +6,14 @@
 use burn::tensor::Tensor;
 
 use super::denoising::{add_noise, draw_sigma, error_weights};
-use super::{Leaves, Objective};
+use super::{Leaves, Objective, object_map};
 use crate::concept::Concept;
-use crate::data::Examples;
+use crate::data::scene::Object;
+use crate::data::{Described, Examples};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{ConvShape, Guide, Kernels, Term, Update};
 use crate::model::conditioning::{Conditions, Fields};
+
 use crate::model::{Card, ModelFile, Network};
 use crate::random::Random;
 use crate::sampling::{Solver, solver};
@@ -20,9 +22,20 @@ use crate::wait;
 /// Concepts asked of each state. They and the unconditional share one pass of the encoder.
 const CONCEPTS: usize = 3;
 const ROWS: usize = 1 + CONCEPTS;
-const DIFFERENCE_WEIGHT: f32 = 3.0;
+
 /// Walks kept for each one in a batch, so that successive batches have different ones.
 const WALKS_PER_SLOT: usize = 16;
+
+/// The weight of the error in a concept's guidance term. A term that has no place to push on is some tens of times
+/// weaker than one that has, and under one weight for all it is hardly learned.
+fn difference_weight(concept: Option<Concept>) -> f32 {
+    match concept {
+        None => 0.0,
+        Some(Concept::Placed(..)) => 3.0,
+        Some(Concept::Related(..)) => 20.0,
+        Some(Concept::Object(_) | Concept::Label(_)) => 40.0,
+    }
+}
 
 #[derive(Clone)]
 struct State {
@@ -41,10 +54,10 @@ struct Walk {
 
 impl Walk {
     fn start(data: &dyn Examples, card: &Card, random: &mut Random) -> Self {
-        let mut concepts = data.with_concepts(CONCEPTS, random).1;
+        let mut concepts = data.with_concepts(CONCEPTS, random).concepts;
         let mut weights: Vec<_> = (0..CONCEPTS).map(|_| card.sampling.guidance * random.between(0.6, 1.2)).collect();
         if random.chance(0.2) {
-            (concepts[0], weights[0]) = (data.with_concepts(1, random).1[0], -weights[0]);
+            (concepts[0], weights[0]) = (data.with_concepts(1, random).concepts[0], -weights[0]);
         }
         let sigmas = solver::schedule(card.sampling.sigmas, 12 + random.below(12));
         let noisy = add_noise(&vec![0.0; 3 * card.architecture.size.pow(2)], sigmas[0], random);
@@ -95,16 +108,17 @@ impl<'a> Distillation<'a> {
         Self { data, teacher: Network::new(teacher, Box::new(kernels)), walks: Vec::new() }
     }
 
-    fn noised_picture(&self, card: &Card, random: &mut Random) -> State {
-        let ((pixels, concepts), sigma) = (self.data.with_concepts(CONCEPTS, random), draw_sigma(card, random));
+    fn noised_picture(&self, card: &Card, random: &mut Random) -> (State, Vec<Object>) {
+        let (Described { pixels, concepts, objects }, sigma) =
+            (self.data.with_concepts(CONCEPTS, random), draw_sigma(card, random));
         let clean: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
-        State { noisy: add_noise(&clean, sigma, random), sigma, concepts }
+        (State { noisy: add_noise(&clean, sigma, random), sigma, concepts }, objects)
     }
 }
 
 impl Objective for Distillation<'_> {
-    fn helpers(&self, _: &Card) -> Vec<(String, ConvShape)> {
-        Vec::new()
+    fn helpers(&self, card: &Card) -> Vec<(String, ConvShape)> {
+        object_map::heads(card)
     }
 
     fn loss(
@@ -120,8 +134,8 @@ impl Objective for Distillation<'_> {
         self.walks.retain(|walk| walk.state.sigma > 0.0);
         self.walks.resize_with(WALKS_PER_SLOT * walking, || Walk::start(self.data, card, random));
         random.shuffle(&mut self.walks);
-        let mut states: Vec<_> = self.walks[..walking].iter().map(|walk| walk.state.clone()).collect();
-        states.resize_with(batch, || self.noised_picture(card, random));
+        let (noised, scenes): (Vec<_>, Vec<_>) = (walking..batch).map(|_| self.noised_picture(card, random)).unzip();
+        let states: Vec<_> = self.walks[..walking].iter().map(|walk| walk.state.clone()).chain(noised).collect();
 
         let size = card.architecture.size;
         let sigmas: Vec<_> = states.iter().map(|state| state.sigma).collect();
@@ -133,10 +147,10 @@ impl Objective for Distillation<'_> {
             kernels.upload(states.iter().flat_map(|state| state.noisy.clone()).collect(), [batch, size, size, 3]);
         let conditions = |card| Conditions::new(kernels, card, &sigmas, &rows, Fields::new(kernels, card, &rows));
         let wanted = self.teacher.predict(&noisy, &conditions(&self.teacher.card));
-        let predicted = leaves.unet(card).forward(kernels, &noisy, &conditions(card)).denoised;
+        let prediction = leaves.unet(card).forward(kernels, &noisy, &conditions(card));
 
         let length = 3 * size * size;
-        let walked = values(kernels, &predicted);
+        let walked = values(kernels, &prediction.denoised);
         for (walk, predictions) in self.walks[..walking].iter_mut().zip(walked.chunks_exact(ROWS * length)) {
             walk.step(card, predictions, random);
         }
@@ -144,8 +158,21 @@ impl Objective for Distillation<'_> {
         let weights =
             rows.iter().enumerate().flat_map(|(row, &concept)| error_weights(card, sigmas[row / ROWS], concept));
         let weights = kernels.upload(weights.collect(), [batch, 1, ROWS, length]);
-        let errors = (predicted - wanted).reshape([batch, 1, ROWS, length]);
+        let errors = (prediction.denoised - wanted).reshape([batch, 1, ROWS, length]);
         let differences = errors.clone() - errors.clone().narrow(2, 0, 1);
-        ((errors.clone() * errors + differences.clone() * differences * DIFFERENCE_WEIGHT) * weights).mean()
+        let emphasis = kernels.upload(rows.iter().copied().map(difference_weight).collect(), [batch, 1, ROWS, 1]);
+        let loss = ((errors.clone() * errors + differences.clone() * differences * emphasis) * weights).mean();
+
+        // A walk has no ground truth.
+        let middle = prediction.middle.map(|features| {
+            let rows_each = features.dims()[0] / batch;
+            features.narrow(0, walking * rows_each, scenes.len() * rows_each)
+        });
+        let truths: Vec<_> = scenes
+            .iter()
+            .flat_map(|objects| [objects.as_slice(); ROWS])
+            .zip(rows[walking * ROWS..].iter().copied())
+            .collect();
+        object_map::loss(kernels, card, leaves, &middle, &truths).into_iter().fold(loss, |sum, side| sum + side * 0.5)
     }
 }

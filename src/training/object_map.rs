@@ -2,12 +2,15 @@
 //!
 //! Shape and binding change few pixels, so denoising alone teaches them slowly. The heads are dropped after training.
 
+use burn::tensor::Tensor;
+
+use super::Leaves;
 use crate::concept::{Concept, Relation};
 use crate::data::scene::{self, COLOURS, Object, SHAPES};
-use crate::kernels::{ConvShape, Window};
+use crate::kernels::{ConvShape, Fusion, Kernels, Window};
 use crate::model::Card;
 
-pub const WEIGHT: f32 = 16.0;
+const WEIGHT: f32 = 16.0;
 /// The first of two channels for named objects: the one on the left or in front, and the other.
 const NAMED: usize = COLOURS.len() + SHAPES.len();
 const CHANNELS: usize = (NAMED + 2).next_multiple_of(8);
@@ -17,6 +20,26 @@ pub fn heads(card: &Card) -> Vec<(String, ConvShape)> {
     let shape = ConvShape { window: Window::Point, inputs: card.architecture.widths[1], outputs: CHANNELS };
     let names: &[&str] = if card.vocabulary == scene::vocabulary() { &["objects.head", "named.head"] } else { &[] };
     names.iter().map(|&name| (name.into(), shape)).collect()
+}
+
+/// The heads' loss, if there are any, on the network's middle feature maps. `truths` has an entry for each row of the
+/// second. The first may have fewer, where it is the shared trunk, and is asked about no concept.
+pub fn loss(
+    kernels: &dyn Kernels,
+    card: &Card,
+    leaves: &Leaves,
+    middle: &[Tensor<4>; 2],
+    truths: &[(&[Object], Option<Concept>)],
+) -> Option<Tensor<1>> {
+    let head_loss = |(((name, shape), features), sees_concept): (((String, _), &Tensor<4>), bool)| {
+        let [rows, side, ..] = features.dims();
+        let truths = truths.iter().step_by(truths.len() / rows);
+        let map = truths.flat_map(|&(objects, concept)| draw(objects, concept.filter(|_| sees_concept), side));
+        let found = kernels.conv(features, &leaves.layer(&name, shape), Fusion::NONE);
+        let error = found.clone() - kernels.upload(map.collect(), found.dims());
+        (error.clone() * error).mean() * WEIGHT
+    };
+    heads(card).into_iter().zip(middle).zip([false, true]).map(head_loss).reduce(|sum, loss| sum + loss)
 }
 
 /// Whether the object makes the concept true, in its first role and in its second.
@@ -39,7 +62,7 @@ fn roles(it: &Object, objects: &[Object], concept: Option<Concept>) -> [bool; 2]
 }
 
 /// `[side, side, CHANNELS]`, with a bump at each object's centre.
-pub fn draw(objects: &[Object], concept: Option<Concept>, side: usize) -> Vec<f32> {
+fn draw(objects: &[Object], concept: Option<Concept>, side: usize) -> Vec<f32> {
     let mut map = vec![0.0; side * side * CHANNELS];
     for object in objects {
         let [first, second] = roles(object, objects, concept).map(f32::from);

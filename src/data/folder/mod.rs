@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use self::listing::Listing;
-use super::{Example, Examples};
+use super::{Described, Example, Examples};
 use crate::concept::{Concept, Vocabulary};
 use crate::files;
 use crate::model::Pixels;
@@ -183,12 +183,13 @@ impl Examples for Folder {
     }
 
     /// A picture has few labels, so once they are used up the others follow: NOT needs their scores there too.
-    fn with_concepts(&self, count: usize, random: &mut Random) -> (Vec<f32>, Vec<Concept>) {
+    fn with_concepts(&self, count: usize, random: &mut Random) -> Described {
         let picture = self.labelled(random).1;
         let truths = self.catalogue.truths(picture);
         let mut labels: Vec<_> = (0..truths.len()).collect();
         random.shuffle(&mut labels);
         labels.sort_by_key(|&label| !truths[label]);
-        (self.picture(picture), labels.into_iter().cycle().take(count).map(Concept::Label).collect())
+        let concepts = labels.into_iter().cycle().take(count).map(Concept::Label).collect();
+        Described { pixels: self.picture(picture), concepts, objects: Vec::new() }
     }
 }
