@@ -1,7 +1,6 @@
 // Writes the pictures and the table that models/faces.safetensors is trained on: DiceBear's pixel-art avatars (CC0).
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 
 import { createAvatar } from '@dicebear/core';
 import * as pixelArt from '@dicebear/pixel-art';
@@ -36,9 +35,7 @@ function draw(seed: number, has: Set<Attribute>): Buffer {
   return new Resvg(svg, { font: { loadSystemFonts: false } }).render().asPng();
 }
 
-// A classifier that never saw the held-out combination would rule it out, so its pictures come from `--all`.
-const { values, positionals } = parseArgs({ options: { all: { type: 'boolean' } }, allowPositionals: true });
-const [folder] = positionals;
+const [folder] = process.argv.slice(2);
 if (folder === undefined) throw new Error('name the folder to write');
 mkdirSync(folder, { recursive: true });
 
@@ -46,7 +43,7 @@ const rows = [['file_name', ...ATTRIBUTES].join(',')];
 // The bits of a counter go through every combination equally often.
 for (let seed = 0; rows.length <= PICTURES; seed++) {
   const has = new Set(ATTRIBUTES.filter((_, bit) => (seed >> bit) % 2 === 1));
-  if (!values.all && HELD_OUT.every((attribute) => has.has(attribute))) continue;
+  if (HELD_OUT.every((attribute) => has.has(attribute))) continue;
   const name = `${String(seed).padStart(5, '0')}.png`;
   writeFileSync(join(folder, name), draw(seed, has));
   rows.push([name, ...ATTRIBUTES.map((attribute) => (has.has(attribute) ? 'yes' : 'no'))].join(','));
