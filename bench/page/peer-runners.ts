@@ -32,7 +32,7 @@ export function cpuRunner({ Tensor }: typeof Ort, session: Ort.InferenceSession,
   };
 }
 
-/** Graph capture needs every input and the output in a buffer that never moves. */
+/** Graph capture needs every input in a buffer that never moves. */
 export async function gpuRunner(
   { Tensor, env }: typeof Ort,
   session: Ort.InferenceSession,
@@ -47,28 +47,29 @@ export async function gpuRunner(
     return Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims });
   };
   const bufferOf = (tensor?: Ort.Tensor): GPUBuffer => {
-    if (tensor === undefined) throw new Error('the graph lacks an input that a step writes');
+    if (tensor === undefined) throw new Error('the graph lacks a tensor that a step needs');
     return tensor.gpuBuffer;
   };
   const feeds = Object.fromEntries(taken(session, inputs).map(([name, input]) => [name, upload(input)]));
-  const output = upload(inputs.samples);
-  const fetches = Object.fromEntries(session.outputNames.map((name) => [name, output]));
+
   const { byteLength } = inputs.samples.values;
-  const copyOutput = (target: GPUBuffer): void => {
+  const copy = (source: GPUBuffer, target: GPUBuffer): void => {
     const encoder = device.createCommandEncoder();
-    encoder.copyBufferToBuffer(bufferOf(output), 0, target, 0, byteLength);
+    encoder.copyBufferToBuffer(source, 0, target, 0, byteLength);
     queue.submit([encoder.finish()]);
   };
   return {
     async step(changed) {
       for (const [name, { values }] of taken(session, changed)) queue.writeBuffer(bufferOf(feeds[name]), 0, values);
-      await session.run(feeds, fetches);
-      copyOutput(bufferOf(feeds.samples));
+      // A replayed graph does not recognise an output that was allocated for it, so the session allocates its own.
+      const [output] = Object.values(await session.run(feeds));
+      copy(bufferOf(output), bufferOf(feeds.samples));
+      output?.dispose();
     },
     settle: () => queue.onSubmittedWorkDone(),
     async read() {
       const staging = device.createBuffer({ size: byteLength, usage: MAP_READ | COPY_DST });
-      copyOutput(staging);
+      copy(bufferOf(feeds.samples), staging);
       await staging.mapAsync(MAP_READ);
       const values = new Float32Array(staging.getMappedRange().slice(0));
       staging.destroy();

@@ -67,7 +67,7 @@ impl Preset {
                 guidance: 2.5,
                 method: Method::Grounded,
                 sigmas: [20.0, 0.08],
-                lift_sigmas: vec![1.0, 2.0, 4.0],
+                lift_sigmas: vec![3.0, 4.0, 5.0],
             },
             pictures_seen: 0,
         }
