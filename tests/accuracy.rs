@@ -45,3 +45,22 @@ fn or_gives_each_side_its_share() {
 fn boxes_confine_their_colours() {
     assert_holds(85.0, "red IN (0, 0, 0.5, 1) AND blue IN (0.5, 0, 1, 1)");
 }
+
+/// The floors are some points under the shipped model's figures on these tasks, as rounding differs between processors.
+#[test]
+fn every_kind_of_task_keeps_its_accuracy() {
+    let floors = [
+        ("Positions", "sum", 93.0),
+        ("Placed", "sum", 90.0),
+        ("Unplaced", "sum", 60.0),
+        ("Unplaced", "grounded", 90.0),
+        ("Relations", "sum", 25.0),
+        ("Relations", "grounded", 86.0),
+    ];
+    let rows = eval(&["--concepts", "3", "--tasks", "60"]);
+    assert_eq!(rows.len(), floors.len());
+    for (row, (family, method, floor)) in rows.iter().zip(floors) {
+        assert_eq!([&row[0], &row[2]], [family, method]);
+        assert_at_least(floor, &row[3], row);
+    }
+}

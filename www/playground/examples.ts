@@ -73,7 +73,7 @@ export const SCENES: Example[] = [
   },
   {
     title: 'Swapped attributes',
-    expression: 'red cube AND blue sphere AND green cylinder',
+    expression: 'red cube AND blue sphere AND green cylinder AND yellow cube AND purple sphere',
     method: 'sum',
     view: 'seeds',
     isFailure: true,
