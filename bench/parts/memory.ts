@@ -41,8 +41,8 @@ export async function memoryUse(stage: Stage, options: Options): Promise<Finding
   return {
     title: 'Memory: CPU',
     method:
-      'What `performance.measureUserAgentSpecificMemory()` finds in the page and its worker: wasm memory, JavaScript ' +
-      `heaps and the DOM. A widget samples ${STEPS} steps a picture, each of a new expression of 2 to 11 concepts.`,
+      "What `performance.measureUserAgentSpecificMemory()` finds. It is less than the worker's wasm memory alone, so " +
+      `it misses that. A widget samples ${STEPS} steps a picture, each of a new expression of 2 to 11 concepts.`,
     head: ['Conjoin, 100 pictures', 'Conjoin, 1,000 pictures', `${PEER}, one picture of 8 concepts`],
     rows: [[early, late, await peerMemory(stage, options)].map(megabytes)],
     targets: [
