@@ -34,8 +34,6 @@ function watchWidgets(mark: string): void {
 
 async function longestTask(stage: Stage, url: string, backend: Backend): Promise<{ wall: number; busy: number }> {
   const page = await stage.browser.newPage();
-  // A new tab blocks on the browser's GPU process until it has drawn once, whatever it then loads.
-  await page.screenshot();
   await page.addInitScript(watchWidgets, MARK);
   await stage.browser.startTracing(page, {
     categories: ['disabled-by-default-devtools.timeline', 'blink.user_timing'],
