@@ -51,9 +51,9 @@ fn boxes_confine_their_colours() {
 fn every_kind_of_task_keeps_its_accuracy() {
     let floors = [
         ("Positions", "sum", 93.0),
-        ("Placed", "sum", 90.0),
-        ("Unplaced", "sum", 60.0),
-        ("Unplaced", "grounded", 90.0),
+        ("Placed", "sum", 93.0),
+        ("Unplaced", "sum", 70.0),
+        ("Unplaced", "grounded", 93.0),
         ("Relations", "sum", 25.0),
         ("Relations", "grounded", 86.0),
     ];
