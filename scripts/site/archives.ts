@@ -1,6 +1,6 @@
 // The downloads that let an author do without Rust.
 import { execSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { zipSync } from 'fflate';
@@ -8,13 +8,11 @@ import { zipSync } from 'fflate';
 import { DIST, ROOT } from './paths.ts';
 import { models, modules } from './shipped.ts';
 
-const notices = (...names: string[]): string[] => names.filter((name) => existsSync(join(ROOT, name)));
-
 /** dist/conjoin-widget.zip, which unpacks to a folder called conjoin. */
 function buildZip(): void {
   const paths = ['conjoin.js', ...[...modules, ...models].map(({ path }) => path)];
   const from = (folder: string) => (path: string) => [`conjoin/${path}`, readFileSync(join(folder, path))] as const;
-  const files = Object.fromEntries([...paths.map(from(DIST)), ...notices('LICENSE').map(from(ROOT))]);
+  const files = Object.fromEntries([...paths.map(from(DIST)), from(ROOT)('LICENSE')]);
   writeFileSync(join(DIST, 'conjoin-widget.zip'), zipSync(files));
 }
 
@@ -29,7 +27,7 @@ function buildTarball(): void {
     );
     for (const path of manifest.files)
       cpSync(join(DIST, relative('dist', path)), join(copy, path), { recursive: true });
-    for (const name of notices('README.md', 'LICENSE')) cpSync(join(ROOT, name), join(copy, name));
+    for (const name of ['README.md', 'LICENSE']) cpSync(join(ROOT, name), join(copy, name));
     const name = execSync('npm pack --silent', { cwd: copy, encoding: 'utf8' }).trim();
     cpSync(join(copy, name), join(DIST, 'conjoin.tgz'));
   } finally {

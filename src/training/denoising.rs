@@ -76,8 +76,6 @@ impl Objective for Denoising<'_> {
         let error = prediction.denoised - clean;
         let loss = (error.clone() * error * weights).mean();
         let truths: Vec<_> = scenes.iter().map(Vec::as_slice).zip(concepts).collect();
-        object_map::loss(kernels, card, leaves, &prediction.middle, &truths)
-            .into_iter()
-            .fold(loss, |sum, side| sum + side)
+        object_map::losses(kernels, card, leaves, &prediction.middle, &truths).fold(loss, |sum, side| sum + side)
     }
 }

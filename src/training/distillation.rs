@@ -13,7 +13,6 @@ use crate::data::{Described, Examples};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{ConvShape, Guide, Kernels, Term, Update};
 use crate::model::conditioning::{Conditions, Fields};
-
 use crate::model::{Card, ModelFile, Network};
 use crate::random::Random;
 use crate::sampling::{Solver, solver};
@@ -22,7 +21,8 @@ use crate::wait;
 /// Concepts asked of each state. They and the unconditional share one pass of the encoder.
 const CONCEPTS: usize = 3;
 const ROWS: usize = 1 + CONCEPTS;
-
+/// The object map's weight, as a share of that in denoising.
+const OBJECT_MAP_SHARE: f32 = 0.5;
 /// Walks kept for each one in a batch, so that successive batches have different ones.
 const WALKS_PER_SLOT: usize = 16;
 
@@ -173,6 +173,7 @@ impl Objective for Distillation<'_> {
             .flat_map(|objects| [objects.as_slice(); ROWS])
             .zip(rows[walking * ROWS..].iter().copied())
             .collect();
-        object_map::loss(kernels, card, leaves, &middle, &truths).into_iter().fold(loss, |sum, side| sum + side * 0.5)
+        object_map::losses(kernels, card, leaves, &middle, &truths)
+            .fold(loss, |sum, side| sum + side * OBJECT_MAP_SHARE)
     }
 }

@@ -22,16 +22,16 @@ pub fn heads(card: &Card) -> Vec<(String, ConvShape)> {
     names.iter().map(|&name| (name.into(), shape)).collect()
 }
 
-/// The heads' loss, if there are any, on the network's middle feature maps. `truths` has an entry for each row of the
-/// second. The first may have fewer, where it is the shared trunk, and is asked about no concept.
-pub fn loss(
+/// Each head's loss on its middle feature map. `truths` has an entry for each row of the second map. The first may
+/// have fewer rows, where it is the shared trunk, and is asked about no concept.
+pub fn losses(
     kernels: &dyn Kernels,
     card: &Card,
     leaves: &Leaves,
     middle: &[Tensor<4>; 2],
     truths: &[(&[Object], Option<Concept>)],
-) -> Option<Tensor<1>> {
-    let head_loss = |(((name, shape), features), sees_concept): (((String, _), &Tensor<4>), bool)| {
+) -> impl Iterator<Item = Tensor<1>> {
+    let head_loss = move |(((name, shape), features), sees_concept): (((String, _), &Tensor<4>), bool)| {
         let [rows, side, ..] = features.dims();
         let truths = truths.iter().step_by(truths.len() / rows);
         let map = truths.flat_map(|&(objects, concept)| draw(objects, concept.filter(|_| sees_concept), side));
@@ -39,7 +39,7 @@ pub fn loss(
         let error = found.clone() - kernels.upload(map.collect(), found.dims());
         (error.clone() * error).mean() * WEIGHT
     };
-    heads(card).into_iter().zip(middle).zip([false, true]).map(head_loss).reduce(|sum, loss| sum + loss)
+    heads(card).into_iter().zip(middle).zip([false, true]).map(head_loss)
 }
 
 /// Whether the object makes the concept true, in its first role and in its second.
