@@ -1,16 +1,11 @@
 import { loadModel } from '../api/model.ts';
 import type { Backend } from '../api/types.ts';
+import { find } from '../widget/dom.ts';
 import { type Adapter, findAdapter, webgpuLabel } from './adapter.ts';
 import { markdownTable } from './figures.ts';
 import { timeStep } from './measure.ts';
 import { COLUMNS, Panel } from './panel.ts';
 import { CONCEPT_COUNTS } from './workload.ts';
-
-function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
-  const found = document.getElementById(id);
-  if (found instanceof kind) return found;
-  throw new Error(`the page has no #${id}`);
-}
 
 function describe(adapter?: Adapter): string {
   if (adapter === undefined) return 'This browser offers no adapter.';
@@ -18,8 +13,8 @@ function describe(adapter?: Adapter): string {
   return `The adapter is ${adapter.name}.${adapter.isSoftware ? warning : ''}`;
 }
 
-const [measureButton, stopButton] = [byId('measure', HTMLButtonElement), byId('stop', HTMLButtonElement)];
-const [status, report] = [byId('status', HTMLElement), byId('report', HTMLElement)];
+const [measureButton, stopButton] = [find('button', 'measure'), find('button', 'stop')];
+const [status, report] = [find('span', 'status'), find('section', 'report')];
 
 const adapter = await findAdapter().catch(() => undefined);
 const panels: Record<Backend, Panel> = {
@@ -44,7 +39,7 @@ async function measureBackend(backend: Backend, signal: AbortSignal): Promise<vo
 function showReport(): void {
   const rows = Object.values(panels).flatMap((panel) => panel.rows);
   const machine = `Browser: ${navigator.userAgent}\n\nWebGPU adapter: ${adapter?.name ?? 'none'}`;
-  byId('markdown', HTMLTextAreaElement).value = `${markdownTable(['Backend', ...COLUMNS], rows)}\n\n${machine}\n`;
+  find('textarea', 'markdown').value = `${markdownTable(['Backend', ...COLUMNS], rows)}\n\n${machine}\n`;
   report.hidden = rows.length === 0;
 }
 
@@ -71,6 +66,6 @@ async function measureAll(): Promise<void> {
   swapButtons(stopButton, measureButton);
 }
 
-byId('results', HTMLElement).append(panels.cpu.root, panels.webgpu.root);
+find('div', 'results').append(panels.cpu.root, panels.webgpu.root);
 measureButton.onclick = measureAll;
 measureButton.disabled = false;

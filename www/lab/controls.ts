@@ -1,4 +1,4 @@
-import { element } from '../widget/dom.ts';
+import { button as buttonWith, element } from '../widget/dom.ts';
 
 let groupsMade = 0;
 
@@ -63,11 +63,11 @@ export function slider(title: string, { min, max, step, start }: Range, onInput:
 /** Two decimals, a true minus sign, and no negative zero. */
 export const signed = (value: number): string => value.toFixed(2).replace('-0.00', '0.00').replace('-', '−');
 
-export function button(title: string, onClick: () => void, attributes: Record<string, string> = {}): HTMLButtonElement {
-  const made = element('button', { type: 'button', ...attributes }, title);
-  made.addEventListener('click', onClick);
-  return made;
-}
+export const button = (
+  title: string,
+  onClick: () => void,
+  attributes: Record<string, string> = {},
+): HTMLButtonElement => buttonWith(attributes, onClick, title);
 
 /** Its value is the seed, which each press moves on. */
 export function runAgain(onPress: () => void): Control<number> {

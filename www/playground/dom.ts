@@ -1,23 +1,6 @@
-import { element, withCode } from '../widget/dom.ts';
+import { button, element, find, withCode } from '../widget/dom.ts';
 
-export { element, withCode };
-
-/** An element that index.html is known to hold. */
-export function find<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, id: string): HTMLElementTagNameMap[Tag] {
-  const found = document.querySelector<HTMLElementTagNameMap[Tag]>(`${tag}#${id}`);
-  if (found === null) throw new Error(`the page has no ${tag}#${id}`);
-  return found;
-}
-
-export function button(
-  attributes: Record<string, string>,
-  onClick: () => void,
-  ...children: (Node | string)[]
-): HTMLButtonElement {
-  const made = element('button', { type: 'button', ...attributes }, ...children);
-  made.addEventListener('click', onClick);
-  return made;
-}
+export { button, element, find, withCode };
 
 export function svg(tag: string, attributes: Record<string, string>, ...children: Node[]): SVGElement {
   const made = document.createElementNS('http://www.w3.org/2000/svg', tag);

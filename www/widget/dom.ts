@@ -40,3 +40,20 @@ export function attachShadow(host: HTMLElement, css: string): ShadowRoot {
   }
   return root;
 }
+
+/** An element that the page is known to hold. */
+export function find<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, id: string): HTMLElementTagNameMap[Tag] {
+  const found = document.querySelector<HTMLElementTagNameMap[Tag]>(`${tag}#${id}`);
+  if (found === null) throw new Error(`the page has no ${tag}#${id}`);
+  return found;
+}
+
+export function button(
+  attributes: Record<string, string>,
+  onClick: () => void,
+  ...children: (Node | string)[]
+): HTMLButtonElement {
+  const made = element('button', { type: 'button', ...attributes }, ...children);
+  made.addEventListener('click', onClick);
+  return made;
+}
