@@ -18,7 +18,6 @@ pub struct Example {
 pub struct Described {
     pub pixels: Vec<f32>,
     pub concepts: Vec<Concept>,
-    pub objects: Vec<Object>,
 }
 
 pub trait Examples {
@@ -27,6 +26,9 @@ pub trait Examples {
 
     /// `count` concepts: ones that hold, where there are enough. They may repeat.
     fn with_concepts(&self, count: usize, random: &mut Random) -> Described;
+
+    /// `count` concepts that hold together in some picture.
+    fn concepts(&self, count: usize, random: &mut Random) -> Vec<Concept>;
 }
 
 /// Scenes, rendered as they are needed.
@@ -41,15 +43,20 @@ impl Examples for Scenes {
     fn with_concepts(&self, count: usize, random: &mut Random) -> Described {
         let scene = Scene::random(random);
         let concepts = (0..count).map(|_| truth(&scene.objects, random)).collect();
-        Described { pixels: render(&scene), concepts, objects: scene.objects }
+        Described { pixels: render(&scene), concepts }
+    }
+
+    fn concepts(&self, count: usize, random: &mut Random) -> Vec<Concept> {
+        let scene = Scene::with_count(2 + random.below(scene::MAX_OBJECTS - 1), random);
+        (0..count).map(|_| truth(&scene.objects, random)).collect()
     }
 }
 
 fn truth(objects: &[Object], random: &mut Random) -> Concept {
     let pick = |random: &mut Random| {
         let object = objects[random.below(objects.len())];
-        let (colour, shape) = (random.chance(0.8).then_some(object.colour), random.chance(0.8).then_some(object.shape));
-        (Description { colour, shape }, object.centre)
+        let Description { colour, shape } = scene::random_description(random);
+        (Description { colour: colour.and(Some(object.colour)), shape: shape.and(Some(object.shape)) }, object.centre)
     };
     let kind = random.below(10);
     loop {
@@ -57,8 +64,8 @@ fn truth(objects: &[Object], random: &mut Random) -> Concept {
         let relation = Relation::ALL[random.below(Relation::ALL.len())];
         match kind {
             0..3 => return Concept::Placed(subject, at),
-            6.. if relation.holds(at, other) => return Concept::Related(subject, relation, object),
-            6.. if objects.len() > 1 => {}
+            5.. if relation.holds(at, other) => return Concept::Related(subject, relation, object),
+            5.. if objects.len() > 1 => {}
             _ => return Concept::Object(subject),
         }
     }

@@ -130,7 +130,7 @@ pub fn training_example(random: &mut Random) -> (Option<Concept>, Scene) {
     }
 }
 
-fn random_description(random: &mut Random) -> Description {
+pub fn random_description(random: &mut Random) -> Description {
     let (colour, shape) = (Some(random.below(COLOURS.len())), Some(random.below(SHAPES.len())));
     match random.below(100) {
         0..60 => Description { colour, shape },

@@ -8,6 +8,7 @@ mod object_map;
 mod optimiser;
 pub mod presets;
 mod trainer;
+mod walk;
 
 use burn::tensor::Tensor;
 

@@ -22,8 +22,7 @@ pub fn heads(card: &Card) -> Vec<(String, ConvShape)> {
     names.iter().map(|&name| (name.into(), shape)).collect()
 }
 
-/// Each head's loss on its middle feature map. `truths` has an entry for each row of the second map. The first may
-/// have fewer rows, where it is the shared trunk, and is asked about no concept.
+/// Each head's loss on its middle feature map. The first map is the shared trunk, so it is asked about no concept.
 pub fn losses(
     kernels: &dyn Kernels,
     card: &Card,
@@ -32,9 +31,8 @@ pub fn losses(
     truths: &[(&[Object], Option<Concept>)],
 ) -> impl Iterator<Item = Tensor<1>> {
     let head_loss = move |(((name, shape), features), sees_concept): (((String, _), &Tensor<4>), bool)| {
-        let [rows, side, ..] = features.dims();
-        let truths = truths.iter().step_by(truths.len() / rows);
-        let map = truths.flat_map(|&(objects, concept)| draw(objects, concept.filter(|_| sees_concept), side));
+        let side = features.dims()[1];
+        let map = truths.iter().flat_map(|&(objects, concept)| draw(objects, concept.filter(|_| sees_concept), side));
         let found = kernels.conv(features, &leaves.layer(&name, shape), Fusion::NONE);
         let error = found.clone() - kernels.upload(map.collect(), found.dims());
         (error.clone() * error).mean() * WEIGHT

@@ -169,6 +169,15 @@ impl Folder {
         let members = &self.catalogue.members[label];
         (label, members[random.below(members.len())] as usize)
     }
+
+    /// `count` labels, of which those that hold come first.
+    fn labels_of(&self, picture: usize, count: usize, random: &mut Random) -> Vec<Concept> {
+        let truths = self.catalogue.truths(picture);
+        let mut labels: Vec<_> = (0..truths.len()).collect();
+        random.shuffle(&mut labels);
+        labels.sort_by_key(|&label| !truths[label]);
+        labels.into_iter().cycle().take(count).map(Concept::Label).collect()
+    }
 }
 
 impl Examples for Folder {
@@ -185,11 +194,10 @@ impl Examples for Folder {
     /// A picture has few labels, so once they are used up the others follow: NOT needs their scores there too.
     fn with_concepts(&self, count: usize, random: &mut Random) -> Described {
         let picture = self.labelled(random).1;
-        let truths = self.catalogue.truths(picture);
-        let mut labels: Vec<_> = (0..truths.len()).collect();
-        random.shuffle(&mut labels);
-        labels.sort_by_key(|&label| !truths[label]);
-        let concepts = labels.into_iter().cycle().take(count).map(Concept::Label).collect();
-        Described { pixels: self.picture(picture), concepts, objects: Vec::new() }
+        Described { pixels: self.picture(picture), concepts: self.labels_of(picture, count, random) }
+    }
+
+    fn concepts(&self, count: usize, random: &mut Random) -> Vec<Concept> {
+        self.labels_of(self.labelled(random).1, count, random)
     }
 }
