@@ -37,7 +37,7 @@ async function* measure(stage: Stage, options: Options): AsyncGenerator<Findings
   if (parts.includes('cold')) yield await coldStart(stage, 'cpu', options);
   if (parts.includes('cold-webgpu')) yield await coldStart(stage, 'webgpu', options);
   if (parts.includes('download')) yield downloadSizes(stage, options);
-  if (parts.includes('main-thread')) yield await mainThread(stage);
+  if (parts.includes('main-thread')) yield await mainThread(stage, options);
   if (parts.includes('memory')) yield await memoryUse(stage, options);
 }
 

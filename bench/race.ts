@@ -97,7 +97,7 @@ export async function race(stage: Stage, backend: Backend, rivals: Rival[], opti
   for (const rival of rivals) others.set(rival, await openLane(stage, rival));
   const heats = [];
   for (const concepts of options.concepts) {
-    for (const rival of rivals) if (typeof rival !== 'string') stage.graph(concepts, rival.layout);
+    for (const rival of rivals) if (typeof rival !== 'string') stage.graph(concepts, rival);
     await runHeat(own, [...others.values()], concepts, course);
     const results = [...others].map(([rival, lane]) => [rival, summarise(lane, own, course)] as const);
     heats.push({ concepts, conjoin: summarise(own, own, course), rivals: new Map(results) });

@@ -12,9 +12,9 @@ import type { Backend } from '../www/api/types.ts';
 import { type Adapter, webgpuLabel } from '../www/bench/adapter.ts';
 import type { Options } from './options.ts';
 import type * as PageSide from './page/index.ts';
-import type { Layout } from './peer/inputs.ts';
 import { readModelFile } from './peer/model-file.ts';
 import { stepGraph, type StepGraph } from './peer/network.ts';
+import { type GraphForm, graphPath } from './peer/setups.ts';
 
 declare global {
   /** In a page that `Stage.visit` has opened. */
@@ -61,9 +61,9 @@ export class Stage {
   }
 
   /** The peer's graph, which the site serves from now on. */
-  graph(concepts: number, layout: Layout): StepGraph {
-    const path = `/graphs/${layout}-${concepts}.onnx`;
-    const graph = this.#graphs.get(path) ?? stepGraph(this.model, concepts, layout);
+  graph(concepts: number, form: GraphForm): StepGraph {
+    const path = graphPath(concepts, form);
+    const graph = this.#graphs.get(path) ?? stepGraph(this.model, concepts, form);
     this.#graphs.set(path, graph);
     this.site.file(path, graph.bytes);
     return graph;
@@ -72,8 +72,12 @@ export class Stage {
   /** A page with this body and the global `bench`. It shares no cache with any other. */
   async open(body = '', headers: OutgoingHttpHeaders = {}): Promise<Page> {
     const page = await this.browser.newPage();
-    await page.goto(this.site.page(`<script src="/bench-page.js"></script>${body}`, { headers }));
+    await this.load(page, body, headers);
     return page;
+  }
+
+  async load(page: Page, body: string, headers: OutgoingHttpHeaders): Promise<void> {
+    await page.goto(this.site.page(`<script src="/bench-page.js"></script>${body}`, { headers }));
   }
 
   async visit<Result>(body: string, use: (page: Page) => Promise<Result>, headers = {}): Promise<Result> {

@@ -5,7 +5,8 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'no
 import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
+import { ROOT } from './site/paths.ts';
+
 const TARGET = 'wasm32-unknown-unknown';
 /** The folders of src/ that only the `cli` feature compiles. */
 const NATIVE_ONLY = ['cli', 'data', 'evaluation', 'training'];
@@ -85,6 +86,9 @@ function build({ name, feature, optimisation }: Module, hash: string): void {
   // Made aside, so that a page that is being served never gets half a module.
   const draft = join(targetDirectory, `pkg-${name}`);
   const [compiled, wasm] = [join(targetDirectory, TARGET, 'web', 'conjoin.wasm'), join(draft, 'conjoin_bg.wasm')];
+  if (readFileSync(compiled).includes('.command_export')) {
+    throw new Error('every export would rerun the static constructors: see `start` in src/web/mod.rs');
+  }
   run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', '--remove-name-section', compiled);
   if (optimisation !== undefined) {
     run(

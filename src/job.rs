@@ -90,6 +90,8 @@ impl Job {
     ) -> Result<Self, JobError> {
         let refuse = |cause: String| Err(SettingsError(cause).into());
         let mut settings = options.resolve(&model.defaults)?;
+        settings.guidance =
+            options.guidance.unwrap_or(model.defaults.guidance_for(settings.method, &expression.concepts()));
         let most = if model.card().is_some() { 1 } else { MAX_POINTS };
         if seed > MAX_SEED {
             return refuse(format!("seed must be from 0 to {MAX_SEED}, not {seed}"));

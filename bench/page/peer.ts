@@ -2,7 +2,7 @@ import type * as Ort from 'onnxruntime-common';
 
 import { PeerInputs, transposed } from '../peer/inputs.ts';
 import type { Card } from '../peer/model-file.ts';
-import { BUILDS, type PeerSetup } from '../peer/setups.ts';
+import { BUILDS, graphPath, type PeerSetup } from '../peer/setups.ts';
 import { cpuRunner, gpuRunner, type Runner } from './peer-runners.ts';
 import type { Sampler } from './sampler.ts';
 
@@ -38,7 +38,7 @@ export class Peer implements Sampler {
     const { backend, build, layout } = this.setup;
     const [ort, graph] = await Promise.all([
       import(/* @vite-ignore */ `/peer/${BUILDS[build].script}`) as Promise<typeof Ort>,
-      fetch(`/graphs/${layout}-${concepts}.onnx`).then((response) => response.arrayBuffer()),
+      fetch(graphPath(concepts, this.setup)).then((response) => response.arrayBuffer()),
     ]);
     ort.env.wasm.numThreads = 1;
     const session = await ort.InferenceSession.create(graph, sessionOptions(this.setup));

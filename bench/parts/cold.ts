@@ -11,7 +11,7 @@ export async function coldStart(stage: Stage, backend: Backend, options: Options
   const { card } = stage.model;
   const job = { backend, card, setup: options.peers[backend], concepts: CONCEPTS, steps: card.sampling.steps };
   const rounds = options.rounds ?? (backend === 'cpu' ? 5 : 1);
-  stage.graph(CONCEPTS, job.setup.layout);
+  stage.graph(CONCEPTS, job.setup);
   const [own, peer]: [number[], number[]] = [[], []];
   for (let round = 0; round < rounds; round++) {
     own.push(

@@ -21,12 +21,12 @@ export function downloadSizes(stage: Stage, { peers }: Options): Findings {
   const [script, model] = [ownFile('conjoin.js'), ownFile('models/scenes.safetensors')];
   const modules = { cpu: ownFile('conjoin-cpu.wasm'), webgpu: ownFile('conjoin-webgpu.wasm') };
   const rows = (backend: Backend, name: string): string[][] => {
-    const { build, layout } = peers[backend];
-    const files = BUILDS[build];
+    const setup = peers[backend];
+    const files = BUILDS[setup.build];
     const scripts = peerFile(files.script) + peerFile(`${files.module}.mjs`);
     return [
       row(`Conjoin, ${name}`, [script, modules[backend], model]),
-      row(`${PEER}, ${name}`, [scripts, peerFile(`${files.module}.wasm`), gzipped(stage.graph(3, layout).bytes)]),
+      row(`${PEER}, ${name}`, [scripts, peerFile(`${files.module}.wasm`), gzipped(stage.graph(3, setup).bytes)]),
     ];
   };
   return {

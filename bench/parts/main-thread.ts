@@ -1,12 +1,18 @@
+import { setTimeout } from 'node:timers/promises';
+
 import { PLACED, SCRIPT, widgetTag } from '../../tests/browser/support/widgets.ts';
 import type { Backend } from '../../www/api/types.ts';
-import { milliseconds } from '../../www/bench/figures.ts';
+import { median, milliseconds } from '../../www/bench/figures.ts';
 import type { SamplerEvents } from '../../www/widget/index.ts';
 import { atMost, type Findings } from '../findings.ts';
+import type { Options } from '../options.ts';
 import type { Stage } from '../stage.ts';
 
 const MARK = 'first-picture';
 const GPU_STEPS = 4;
+/** A new tab and a new trace start processes, which would take the cores from the page. */
+const SETTLE_MS = 2000;
+const VISITS = 5;
 
 /** Times are in microseconds. `tdur` leaves out the time that the thread waited for a core. */
 interface TraceEvent {
@@ -38,7 +44,8 @@ async function longestTask(stage: Stage, url: string, backend: Backend): Promise
   await stage.browser.startTracing(page, {
     categories: ['disabled-by-default-devtools.timeline', 'blink.user_timing'],
   });
-  await page.goto(url);
+  await setTimeout(SETTLE_MS);
+ await page.goto(url);
   const ran = await page.evaluate(() => (globalThis as unknown as Watched).firstPicture);
   const { traceEvents } = JSON.parse(String(await stage.browser.stopTracing())) as { traceEvents: TraceEvent[] };
   await page.close();
@@ -51,7 +58,7 @@ async function longestTask(stage: Stage, url: string, backend: Backend): Promise
   return { wall: longest('dur'), busy: longest('tdur') };
 }
 
-export async function mainThread(stage: Stage): Promise<Findings> {
+export async function mainThread(stage: Stage, { rounds = VISITS }: Options): Promise<Findings> {
   const widget = (backend: Backend, more = {}): string =>
     stage.site.page(SCRIPT + widgetTag({ expression: PLACED, controls: '', backend, ...more }), {
       path: `/widget-${backend}.html`,
@@ -62,12 +69,18 @@ export async function mainThread(stage: Stage): Promise<Findings> {
     [`A widget, ${GPU_STEPS} steps`, 'webgpu', widget('webgpu', { steps: GPU_STEPS })],
   ];
   const found = [];
-  for (const [name, backend, url] of pages) found.push({ name, backend, ...(await longestTask(stage, url, backend)) });
+  for (const [name, backend, url] of pages) {
+    const visits = [];
+    while (visits.length < rounds) visits.push(await longestTask(stage, url, backend));
+    const walls = visits.map(({ wall }) => wall);
+    const busy = Math.max(...visits.map((visit) => visit.busy));
+    found.push({ name, backend, wall: Math.max(...walls), usual: median(walls), busy });
+  }
   return {
     title: 'The main thread',
-    method: "From a trace of each page's navigation, loading and first picture.",
-    head: ['Page', 'Backend', 'Longest task', 'Most CPU time in a task'],
-    rows: found.map(({ name, backend, wall, busy }) => [name, stage.label(backend), ...[wall, busy].map(milliseconds)]),
+    method: `From traces of ${rounds} visits to each page: its navigation, loading and first picture, with empty caches.`,
+    head: ['Page', 'Backend', 'Longest task', "In the median visit", 'Most CPU time in a task'],
+    rows: found.map(({ name, backend, wall, usual, busy }) => [name, stage.label(backend), ...[wall, usual, busy].map(milliseconds)]),
     targets: [
       atMost(
         'The longest task of the main thread',

@@ -1,4 +1,5 @@
 import { SCRIPT, widgetTag } from '../../tests/browser/support/widgets.ts';
+import { watchWasmMemory } from '../../tests/browser/support/workers.ts';
 import { atMost, type Findings, megabytes, PEER } from '../findings.ts';
 import type { Options } from '../options.ts';
 import type { Stage } from '../stage.ts';
@@ -8,24 +9,31 @@ const ISOLATED = { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-em
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
-function conjoinMemory(stage: Stage): Promise<[early: number, late: number]> {
-  const widget = widgetTag({ backend: 'cpu', method: 'sum', steps: STEPS });
-  return stage.visit(
-    SCRIPT + widget,
-    async (page) => {
-      const after = async (...pictures: [from: number, to: number]): Promise<number> => {
-        await page.evaluate((range) => bench.samplePictures(...range), pictures);
-        return page.evaluate(() => bench.memoryInUse());
-      };
-      return [await after(0, 100), await after(100, 1000)];
-    },
-    ISOLATED,
-  );
+interface Use {
+  metered: number;
+  wasm: number;
+}
+
+const total = ({ metered, wasm }: Use): number => metered + wasm;
+
+async function conjoinMemory(stage: Stage): Promise<[early: Use, late: Use]> {
+  const page = await stage.browser.newPage();
+  const wasmMemory = await watchWasmMemory(page);
+  await stage.load(page, SCRIPT + widgetTag({ backend: 'cpu', method: 'sum', steps: STEPS }), ISOLATED);
+  const after = async (...pictures: [from: number, to: number]): Promise<Use> => {
+    await page.evaluate((range) => bench.samplePictures(...range), pictures);
+    return { metered: await page.evaluate(() => bench.memoryInUse()), wasm: await wasmMemory() };
+  };
+  try {
+    return [await after(0, 100), await after(100, 1000)];
+  } finally {
+    await page.close();
+  }
 }
 
 function peerMemory(stage: Stage, { peers }: Options): Promise<number> {
   const job = { setup: peers.cpu, card: stage.model.card, concepts: 8, steps: STEPS };
-  stage.graph(job.concepts, job.setup.layout);
+  stage.graph(job.concepts, job.setup);
   return stage.visit(
     '',
     async (page) => {
@@ -38,16 +46,21 @@ function peerMemory(stage: Stage, { peers }: Options): Promise<number> {
 
 export async function memoryUse(stage: Stage, options: Options): Promise<Findings> {
   const [early, late] = await conjoinMemory(stage);
+  const row = (name: string, use: Use): string[] => [name, ...[use.metered, use.wasm, total(use)].map(megabytes)];
   return {
     title: 'Memory: CPU',
     method:
-      "What `performance.measureUserAgentSpecificMemory()` finds. It is less than the worker's wasm memory alone, so " +
-      `it misses that. A widget samples ${STEPS} steps a picture, each of a new expression of 2 to 11 concepts.`,
-    head: ['Conjoin, 100 pictures', 'Conjoin, 1,000 pictures', `${PEER}, one picture of 8 concepts`],
-    rows: [[early, late, await peerMemory(stage, options)].map(megabytes)],
+      "What `performance.measureUserAgentSpecificMemory()` finds, and the worker's wasm memory, which it misses. " +
+      `A widget samples ${STEPS} steps a picture, each of a new expression of 2 to 11 concepts.`,
+    head: ['After', 'The meter', "The worker's wasm memory", 'In all'],
+    rows: [
+      row('Conjoin, 100 pictures', early),
+      row('Conjoin, 1,000 pictures', late),
+      row(`${PEER}, one picture of 8 concepts, with no worker`, { metered: await peerMemory(stage, options), wasm: 0 }),
+    ],
     targets: [
-      atMost('Memory: change from 100 pictures to 1,000', 0.05, [Math.abs(late / early - 1)], percent),
-      atMost('Memory after 1,000 pictures', 150e6, [late], megabytes),
+      atMost('Memory: change from 100 pictures to 1,000', 0.05, [Math.abs(total(late) / total(early) - 1)], percent),
+      atMost('Memory after 1,000 pictures', 150e6, [total(late)], megabytes),
     ],
   };
 }

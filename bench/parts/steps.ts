@@ -52,7 +52,7 @@ export async function stepTimes(stage: Stage, backend: Backend, rivals: Rival[],
   const { rounds, stepsPerLap } = courseFor(stage, backend, options);
   const ifGpu = (cell: string): string[] => (backend === 'webgpu' ? [cell] : []);
   const rows = heats.flatMap(({ concepts, conjoin, rivals: results }) => {
-    const { flops } = stage.graph(concepts, options.peers[backend].layout);
+    const { flops } = stage.graph(concepts, options.peers[backend]);
     const row = (engine: string, result: Result): string[] => [
       String(concepts),
       rounded(flops / 1e9),

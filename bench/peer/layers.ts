@@ -1,13 +1,16 @@
 // The network's layers as ONNX nodes, each in the form that onnxruntime runs fastest.
 import type { Graph } from './graph.ts';
-import { FIELDS, type Layout } from './inputs.ts';
+import { FIELDS } from './inputs.ts';
 import { gather, type ModelFile } from './model-file.ts';
+import type { GraphForm } from './setups.ts';
 
 const HEAD_WIDTH = 16;
 const SHARPNESS = 8;
 const LENGTH_FLOOR = 1e-4;
 const TO_CHANNELS_FIRST = [0, 3, 1, 2];
 const TO_CHANNELS_LAST = [0, 2, 3, 1];
+const HEADS_FIRST = [0, 2, 1, 3];
+const TOKENS_LAST = [0, 2, 3, 1];
 
 /** Square feature maps. With one row, they broadcast over the concepts. */
 export interface Maps {
@@ -38,9 +41,8 @@ export class Layers {
   constructor(
     private readonly graph: Graph,
     private readonly file: ModelFile,
-    layout: Layout,
-  ) {
-    this.#isChannelsLast = layout === 'NHWC';
+    private readonly form: GraphForm,
+) { this.#isChannelsLast = form.layout === 'NHWC';
   }
 
   dims({ rows, side, channels }: Omit<Maps, 'value'>): number[] {
@@ -117,23 +119,32 @@ export class Layers {
     const cells = this.#isChannelsLast ? input.value : graph.transpose(input.value, TO_CHANNELS_LAST);
     const tokens = { value: graph.reshape(cells, [-1, channels]), rows: rows * side ** 2 };
     const part = (index: number): string => this.linear(tokens, `${block}.qkv`, index * channels, channels).value;
-    // RMS normalisation gives a head the length √width, which the logits' scale then takes out.
-    const ones = graph.constant(Array<number>(HEAD_WIDTH).fill(1), [HEAD_WIDTH]);
+    // RMS normalisation gives a head the length √width. These gains make the product of two the logit.
+    const gains = graph.constant(Array<number>(HEAD_WIDTH).fill(Math.sqrt(SHARPNESS / HEAD_WIDTH)), [HEAD_WIDTH]);
     const normalised = (value: string): string =>
-      graph.node('SimplifiedLayerNormalization', [graph.reshape(value, [-1, HEAD_WIDTH]), ones], {
+      graph.node('SimplifiedLayerNormalization', [graph.reshape(value, [-1, HEAD_WIDTH]), gains], {
         axis: -1,
         epsilon: { float: LENGTH_FLOOR / HEAD_WIDTH },
       });
-    const parts = [normalised(part(0)), normalised(part(1)), part(2)];
-    const attended = graph.contribNode(
-      'MultiHeadAttention',
-      parts.map((value) => graph.reshape(value, [rows, side ** 2, channels])),
-      { num_heads: channels / HEAD_WIDTH, scale: { float: SHARPNESS / HEAD_WIDTH } },
-    );
+    const attended = this.#attend([normalised(part(0)), normalised(part(1)), part(2)], input);
     this.flops += 4 * rows * side ** 4 * channels;
     const merged = this.linear({ ...tokens, value: graph.reshape(attended, [-1, channels]) }, `${block}.merge`);
     const value = graph.reshape(merged.value, [rows, side, side, channels]);
     return { ...input, value: this.#isChannelsLast ? value : graph.transpose(value, TO_CHANNELS_FIRST) };
+  }
+
+  #attend(parts: [queries: string, keys: string, values: string], { rows, side, channels }: Maps): string {
+    const { graph } = this;
+    const heads = channels / HEAD_WIDTH;
+    if (this.form.fused) {
+      const inputs = parts.map((part) => graph.reshape(part, [rows, side ** 2, channels]));
+      return graph.contribNode('MultiHeadAttention', inputs, { num_heads: heads, scale: { float: 1 } });
+    }
+    const byHead = (part: string, order = HEADS_FIRST): string =>
+      graph.transpose(graph.reshape(part, [rows, side ** 2, heads, HEAD_WIDTH]), order);
+    const [queries, keys, values] = parts;
+    const shares = graph.node('Softmax', [graph.node('MatMul', [byHead(queries), byHead(keys, TOKENS_LAST)])]);
+    return graph.transpose(graph.node('MatMul', [shares, byHead(values)]), HEADS_FIRST);
   }
 
   #shift(output: Maps, layer: string, { source, table, column, fields }: Modulation): string {

@@ -1,8 +1,9 @@
 // One step of composed sampling as an ONNX graph: the UNet described a second time, then Eq. 11 and the DDIM update.
 import { Graph } from './graph.ts';
-import { FIELDS, type InputName, type Layout, PeerInputs } from './inputs.ts';
+import { FIELDS, type InputName,  PeerInputs } from './inputs.ts';
 import { Layers, type Maps, type Vectors } from './layers.ts';
 import type { ModelFile } from './model-file.ts';
+import type { GraphForm } from './setups.ts';
 
 export interface StepGraph {
   bytes: Uint8Array;
@@ -10,12 +11,12 @@ export interface StepGraph {
 }
 
 /** Every shape is fixed, so a graph serves one number of concepts. */
-export function stepGraph(file: ModelFile, concepts: number, layout: Layout): StepGraph {
+export function stepGraph(file: ModelFile, concepts: number, form: GraphForm): StepGraph {
   const { size, patch, blocks, attention, shared } = file.card.architecture;
   if (size % (2 * patch) !== 0) throw new Error(`the peer's graph does not pad: ${2 * patch} must divide ${size}`);
   const graph = new Graph();
-  const layers = new Layers(graph, file, layout);
-  const examples = new PeerInputs(file.card, concepts, layout).all();
+  const layers = new Layers(graph, file, form);
+  const examples = new PeerInputs(file.card, concepts, form.layout).all();
   const declared = new Map<InputName, string>();
   const input = (name: InputName): string => {
     const value = declared.get(name) ?? graph.input(name, examples[name].dims);

@@ -10,24 +10,34 @@ export const BUILDS = {
   jsep: { script: 'ort.min.mjs', module: 'ort-wasm-simd-threaded.jsep' },
 };
 
-export interface PeerSetup {
+/** The ways to write the peer's graph. */
+export interface GraphForm {
+  layout: Layout;
+  /** Attention as onnxruntime's own operator. On SwiftShader, its WebGPU kernel is wrong by a tenth and more. */
+  fused: boolean;
+}
+
+export interface PeerSetup extends GraphForm {
   backend: Backend;
   build: keyof typeof BUILDS;
-  layout: Layout;
   /** Whether the first run's GPU commands are recorded, and replayed after. */
   capture: boolean;
 }
 
 export const PEER_SETUPS: PeerSetup[] = [
-  { backend: 'cpu', build: 'wasm', layout: 'NCHW', capture: false },
-  { backend: 'cpu', build: 'wasm', layout: 'NHWC', capture: false },
-  { backend: 'webgpu', build: 'jspi', layout: 'NHWC', capture: true },
-  { backend: 'webgpu', build: 'jspi', layout: 'NHWC', capture: false },
-  { backend: 'webgpu', build: 'jspi', layout: 'NCHW', capture: true },
-  { backend: 'webgpu', build: 'native', layout: 'NHWC', capture: true },
-  { backend: 'webgpu', build: 'jsep', layout: 'NHWC', capture: true },
-  { backend: 'webgpu', build: 'jsep', layout: 'NCHW', capture: true },
+  { backend: 'cpu', build: 'wasm', layout: 'NCHW', fused: true, capture: false },
+  { backend: 'cpu', build: 'wasm', layout: 'NHWC', fused: true, capture: false },
+  { backend: 'webgpu', build: 'jspi', layout: 'NHWC', fused: false, capture: true },
+  { backend: 'webgpu', build: 'jspi', layout: 'NHWC', fused: true, capture: true },
+  { backend: 'webgpu', build: 'jspi', layout: 'NHWC', fused: false, capture: false },
+  { backend: 'webgpu', build: 'jspi', layout: 'NCHW', fused: false, capture: true },
+  { backend: 'webgpu', build: 'native', layout: 'NHWC', fused: false, capture: true },
+  { backend: 'webgpu', build: 'jsep', layout: 'NHWC', fused: false, capture: true },
+  { backend: 'webgpu', build: 'jsep', layout: 'NCHW', fused: false, capture: true },
 ];
 
-export const nameOf = ({ build, layout, capture }: PeerSetup): string =>
-  `${build}-${layout.toLowerCase()}${capture ? '-capture' : ''}`;
+export const nameOf = ({ build, layout, fused, capture }: PeerSetup): string =>
+  `${build}-${layout.toLowerCase()}${fused ? '-fused' : ''}${capture ? '-capture' : ''}`;
+
+export const graphPath = (concepts: number, { layout, fused }: GraphForm): string =>
+  `/graphs/${layout}-${fused ? 'fused' : 'plain'}-${concepts}.onnx`;

@@ -45,7 +45,7 @@ fn gpu_engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
     let adapter = setup.adapter.get_info();
     let kind = if adapter.device_type == wgpu::DeviceType::Cpu { " (a software adapter)" } else { "" };
     let engine = |tile: Tile| -> (_, Box<dyn Kernels>) {
-        let name = format!("WGSL on {}{kind}, {}×{} tile", adapter.name, tile.lines, tile.groups);
+        let name = format!("WGSL on {}{kind}, {}×{}×{} tile", adapter.name, tile.lines, tile.runs, tile.groups);
         (name, Box::new(kernels.clone().with_tile(tile)))
     };
     Ok([Tile::HARDWARE, Tile::SOFTWARE].map(engine).into())

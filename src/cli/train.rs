@@ -11,6 +11,7 @@ use crate::data::{Examples, Scenes};
 use crate::files;
 use crate::model::archive::Matrices;
 use crate::model::{Card, ModelFile};
+use crate::sampling::{Defaults, Options};
 use crate::training::denoising::Denoising;
 use crate::training::distillation::Distillation;
 use crate::training::growth::grow;
@@ -52,12 +53,34 @@ pub struct RunArguments {
     /// Seconds between checkpoints
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     interval: u64,
+    #[command(flatten)]
+    defaults: DefaultArguments,
+}
+
+/// What the model asks for when its user does not choose.
+#[derive(clap::Args)]
+struct DefaultArguments {
     /// The guidance that the model asks for. With --resume on a finished run, only the model file changes
     #[arg(long, value_name = "G")]
     default_guidance: Option<f32>,
+    /// The same, for a sum of a scene's objects and relations in which nothing has a position
+    #[arg(long, value_name = "G", conflicts_with = "images")]
+    default_unplaced_guidance: Option<f32>,
     /// The number of sampling steps that the model asks for
     #[arg(long, value_name = "N")]
     default_steps: Option<usize>,
+}
+
+impl DefaultArguments {
+    fn apply(&self, defaults: &mut Defaults) -> Result<()> {
+        let resolve =
+            |guidance| Options { guidance, steps: self.default_steps, ..Options::default() }.resolve(defaults);
+        resolve(self.default_unplaced_guidance)?;
+        let settings = resolve(self.default_guidance)?;
+        (defaults.guidance, defaults.steps) = (settings.guidance, settings.steps);
+        defaults.unplaced_guidance = self.default_unplaced_guidance.or(defaults.unplaced_guidance);
+        Ok(())
+    }
 }
 
 /// What a run goes on from.
@@ -118,7 +141,7 @@ impl RunArguments {
         };
         let budget = self.steps.map(Budget::Steps).or(self.minutes.map(Budget::Minutes));
         let plan = Plan { budget: budget.unwrap_or(Budget::Steps(20_000)), batch: self.batch.into(), seed: self.seed };
-        let checkpoint = match start {
+        let mut checkpoint = match start {
             Start::Checkpoint(mut checkpoint) => {
                 checkpoint.progress.plan.budget = budget.unwrap_or(checkpoint.progress.plan.budget);
                 checkpoint
@@ -130,7 +153,7 @@ impl RunArguments {
             Start::Model(file) => Checkpoint::start(file.card, &file.weights, objective, plan),
             Start::Nothing => Checkpoint::start(fresh, &Matrices::new(), objective, plan),
         };
-        let checkpoint = checkpoint.with_defaults(self.default_guidance, self.default_steps)?;
+        self.defaults.apply(&mut checkpoint.progress.card.sampling)?;
         files::folder_for(&paths.model)?;
         train(checkpoint, objective, &paths, Duration::from_secs(self.interval))
     }

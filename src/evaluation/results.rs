@@ -12,6 +12,7 @@ use crate::sampling::Settings;
 pub struct Row {
     #[serde(flatten)]
     pub cell: Cell,
+    pub guidance: f32,
     /// Every concept holds, every object is well formed, and there are not too many.
     pub accuracy: f32,
     /// Of 95% confidence.
@@ -37,7 +38,7 @@ pub struct Row {
 pub struct Results {
     /// The SHA-256 of the model file.
     pub model: String,
-    /// Each row has its own method.
+    /// Each row has its own method and guidance.
     pub settings: Settings,
     pub tasks: u64,
     pub seed: u32,
@@ -69,12 +70,13 @@ impl Results {
                 format!("{:.1} | {:.0}", row.objects, row.passes),
                 or_blank(row.variety.map(|levels| format!("{levels:.0}"))),
                 or_blank(row.frechet.map(|distance| format!("{distance:.2}"))),
+                row.guidance.to_string(),
             ];
             format!("| {} |\n", cells.join(" | "))
         };
         let header = "| Task | Concepts | Method | Accuracy, % | 95% interval | Chance, % | Concepts hold, % \
-                      | Well formed, % | Objects | Passes | Variety | Fréchet |\n";
-        format!("{header}|{}\n{}", "---|".repeat(12), self.rows.iter().map(line).collect::<String>())
+                      | Well formed, % | Objects | Passes | Variety | Fréchet | Guidance |\n";
+        format!("{header}|{}\n{}", "---|".repeat(13), self.rows.iter().map(line).collect::<String>())
     }
 
     /// File names, and their sheets.

@@ -10,7 +10,7 @@ use super::tasks::{Family, Task};
 use super::truth::{counts, holds};
 use crate::data::render::render;
 use crate::expression::Expression;
-use crate::job::Job;
+use crate::job::{Job, Report};
 use crate::model::Model;
 use crate::picture::Picture;
 use crate::random::Random;
@@ -76,9 +76,9 @@ pub(super) fn share(outcomes: impl Iterator<Item = bool>) -> f32 {
 }
 
 impl Suite<'_> {
-    pub(super) fn sample(&self, expression: &Expression, options: Options, seed: u64) -> Result<(Picture, usize)> {
+    pub(super) fn sample(&self, expression: &Expression, options: Options, seed: u64) -> Result<(Picture, Report)> {
         let mut job = Job::new(self.model, expression, options, seed, 1)?;
-        Ok((wait(job.picture())?, job.report().passes))
+        Ok((wait(job.picture())?, job.report()))
     }
 
     pub(super) fn sampling_seed(&self, task: u64) -> u64 {
@@ -109,19 +109,20 @@ impl Suite<'_> {
         let tasks: Vec<_> =
             (0..self.tasks).map(|task| cell.family.task(cell.concepts, &mut Random::new(&name(task)))).collect();
         let sample = |(task, index): (&Task, u64)| self.sample(&task.expression, options, self.sampling_seed(index));
-        let (pictures, passes): (Vec<_>, Vec<_>) = tasks.iter().zip(0..).map(sample).collect::<Result<_>>()?;
+        let (pictures, reports): (Vec<_>, Vec<_>) = tasks.iter().zip(0..).map(sample).collect::<Result<_>>()?;
         let readings: Vec<_> = pictures.iter().map(|picture| judge::read(&picture.values())).collect();
         let outcomes = || tasks.iter().zip(&readings);
         let accuracy = share(outcomes().map(|(task, reading)| counts(&task.expression, reading, task.objects)));
         eprintln!("{:?} {} {}: {:.1}%", cell.family, cell.concepts, cell.method, 100.0 * accuracy);
         let mut row = Row {
             cell,
+            guidance: reports[0].settings.guidance,
             accuracy,
             interval: wilson_interval(accuracy, self.tasks),
             concepts_hold: share(outcomes().map(|(task, reading)| holds(&task.expression, &reading.objects))),
             well_formed: share(readings.iter().map(Reading::well_formed)),
             objects: mean(readings.iter().map(|reading| (reading.objects.len() + reading.malformed.len()) as f32)),
-            passes: mean(passes.iter().map(|&passes| passes as f32)),
+            passes: mean(reports.iter().map(|report| report.passes as f32)),
             chance: None,
             variety: None,
             frechet: None,

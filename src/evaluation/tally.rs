@@ -28,6 +28,7 @@ impl Examiner for SceneJudge {
 #[serde(rename_all = "camelCase")]
 pub struct Tally {
     pub name: String,
+    pub guidance: f32,
     pub accuracy: f32,
     pub interval: [f32; 2],
     /// The accuracy of the model's unconditional samples on the same tasks.
@@ -50,8 +51,8 @@ impl Suite<'_> {
             Ok(share(outcomes.collect::<Result<Vec<_>>>()?.into_iter()))
         };
         let tally = |(name, tasks): (String, Vec<Expression>)| {
-            let sample = |(task, index)| Ok(self.sample(task, self.options, self.sampling_seed(index))?.0);
-            let pictures = tasks.iter().zip(0..).map(sample).collect::<Result<Vec<_>>>()?;
+            let sample = |(task, index)| self.sample(task, self.options, self.sampling_seed(index));
+            let (pictures, reports): (Vec<_>, Vec<_>) = tasks.iter().zip(0..).map(sample).collect::<Result<_>>()?;
             let accuracy = rate(&pictures, &mut tasks.iter())?;
             let mut concepts = Vec::new();
             if tasks.iter().all(|task| *task == tasks[0]) {
@@ -63,6 +64,7 @@ impl Suite<'_> {
             let shown = SHEET_PICTURES.min(pictures.len());
             Ok(Tally {
                 name,
+                guidance: reports[0].settings.guidance,
                 accuracy,
                 interval: wilson_interval(accuracy, self.tasks),
                 chance: rate(&unconditional, &mut tasks.iter())?,

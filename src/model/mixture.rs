@@ -105,6 +105,7 @@ impl Mixture {
         Defaults {
             steps: 600,
             guidance: 1.0,
+            unplaced_guidance: None,
             method: Method::Sum,
             sigmas: [(30.0 * extent).max(80.0), (sharpest / 30.0).clamp(1e-6, 0.002)],
             lift_sigmas: [0.25, 0.5, 1.0].map(|share| share * extent.max(1e-6)).into(),

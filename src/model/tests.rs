@@ -87,6 +87,7 @@ fn damaged_weights_and_cards_are_named() {
     assert!(damaged(|file| file.card.architecture.widths[0] = 32).contains("has shape"));
     assert!(damaged(|file| file.card.architecture.patch = 0).contains("patch"));
     assert!(damaged(|file| file.card.sampling.steps = 0).contains("steps"));
+    assert!(damaged(|file| file.card.sampling.unplaced_guidance = Some(-1.0)).contains("guidance"));
 }
 
 #[test]

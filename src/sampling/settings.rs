@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Composition;
+use crate::concept::Concept;
 
 pub const MAX_STEPS: usize = 2000;
 pub const MAX_GUIDANCE: f32 = 100.0;
@@ -58,6 +59,10 @@ named_choice!(Corrector {
 pub struct Defaults {
     pub steps: usize,
     pub guidance: f32,
+    /// The guidance for a `sum` of objects and relations in which nothing has a position. Such terms are spread thin
+    /// and need a harder push, which would crowd a scene of placed objects with extra ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unplaced_guidance: Option<f32>,
     pub method: Method,
     /// The first noise level and the last; those between are evenly spaced in `ln σ`.
     pub sigmas: [f32; 2],
@@ -66,9 +71,16 @@ pub struct Defaults {
 }
 
 impl Defaults {
+    pub fn guidance_for(&self, method: Method, concepts: &[Concept]) -> f32 {
+        let is_unplaced = |concept: &Concept| matches!(concept, Concept::Object(_) | Concept::Related(..));
+        let applies = method == Method::Sum && concepts.iter().all(is_unplaced);
+        self.unplaced_guidance.filter(|_| applies).unwrap_or(self.guidance)
+    }
+
     pub fn fault(&self) -> Option<&'static str> {
         let is_level = |sigma: &f32| (1e-6..=1e6).contains(sigma);
-        if Options::default().resolve(self).is_err() {
+        let is_refused = |guidance| Options { guidance, ..Options::default() }.resolve(self).is_err();
+        if is_refused(None) || is_refused(self.unplaced_guidance) {
             Some("the default steps or guidance are out of range")
         } else if !self.sigmas.iter().chain(&self.lift_sigmas).all(is_level) || self.sigmas[0] <= self.sigmas[1] {
             Some("noise levels must be from 1e-6 to 1e6, and the first above the last")

@@ -211,6 +211,22 @@ fn combinations_with_no_meaning_are_refused_by_name() {
 }
 
 #[test]
+fn only_a_sum_with_no_position_takes_the_unplaced_guidance() {
+    use super::Method::{Grounded, Sum};
+    let mut model = scenes();
+    (model.defaults.guidance, model.defaults.unplaced_guidance) = (1.5, Some(4.0));
+    for (text, method, guidance, expected) in [
+        ("red cube AND NOT blue left of green", Sum, None, 4.0),
+        ("red cube AND blue at (0.5, 0.5)", Sum, None, 1.5),
+        ("red cube", Grounded, None, 1.5),
+        ("red cube", Sum, Some(2.0), 2.0),
+    ] {
+        let options = Options { method: Some(method), guidance, ..Options::default() };
+        assert_eq!(job(&model, text, options, 0, 1).report().settings.guidance, expected, "{text}, {method}");
+    }
+}
+
+#[test]
 fn extra_passes_are_reported() {
     let passes = |options| job(&scenes(), "red at (0.3, 0.5) AND NOT blue", options, 0, 1).report().passes;
     assert_eq!(passes(steps(10)), 3 * 10);

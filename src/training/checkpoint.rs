@@ -8,7 +8,6 @@ use super::optimiser::{averaged_weights, initial_state};
 use crate::model::archive::{FileError, Format, Matrices};
 use crate::model::{Card, fingerprint};
 use crate::random::Random;
-use crate::sampling::{Options, SettingsError};
 
 const FORMAT: Format = Format { kind: "checkpoint", version: 1, precision: Dtype::F32 };
 
@@ -56,14 +55,6 @@ impl Checkpoint {
         let layers = [card.layers(), objective.helpers(&card)].concat();
         let state = initial_state(&layers, weights, &mut Random::new(&[plan.seed]));
         Self { progress: Progress { card, plan, steps: 0, seconds: 0.0 }, state }
-    }
-
-    /// Changes what the model asks for when its user does not choose.
-    pub fn with_defaults(mut self, guidance: Option<f32>, steps: Option<usize>) -> Result<Self, SettingsError> {
-        let defaults = &mut self.progress.card.sampling;
-        let settings = Options { guidance, steps, ..Options::default() }.resolve(defaults)?;
-        (defaults.guidance, defaults.steps) = (settings.guidance, settings.steps);
-        Ok(self)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -49,6 +49,7 @@ impl Preset {
             sampling: Defaults {
                 steps: 30,
                 guidance: 2.5,
+                unplaced_guidance: None,
                 method: Method::Sum,
                 sigmas: [first, 0.04],
                 lift_sigmas: [0.02, 0.05, 0.12].map(|share| share * first).into(),
@@ -65,6 +66,7 @@ impl Preset {
             sampling: Defaults {
                 steps: 20,
                 guidance: 2.5,
+                unplaced_guidance: None,
                 method: Method::Grounded,
                 sigmas: [20.0, 0.08],
                 lift_sigmas: vec![3.0, 4.0, 5.0],

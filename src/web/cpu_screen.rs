@@ -20,7 +20,10 @@ fn refused(_: JsValue) -> DeviceError {
 
 impl Screen {
     pub async fn new(canvas: OffscreenCanvas) -> Result<Self, DeviceError> {
-        let context = canvas.get_context("2d").and_then(|context| context.ok_or(JsValue::NULL)).map_err(refused)?;
+        // This hint keeps the canvas off the GPU, where each frame would wait for another process.
+        let options = js_sys::JSON::parse(r#"{"willReadFrequently": true}"#).map_err(refused)?;
+        let context = canvas.get_context_with_context_options("2d", &options);
+        let context = context.and_then(|context| context.ok_or(JsValue::NULL)).map_err(refused)?;
         Ok(Self { canvas, context: context.unchecked_into() })
     }
 

@@ -4,8 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use burn::tensor::Tensor;
 use burn::tensor::wgpu::WgpuSetup;
+use wasm_bindgen::prelude::*;
 use web_sys::OffscreenCanvas;
 
+use super::{Engine, Model};
 use crate::kernels::DeviceError;
 use crate::kernels::gpu::Wgsl;
 use crate::model::Pixels;
@@ -19,6 +21,19 @@ pub struct Screen {
     look: wgpu::Buffer,
     /// The first fault that the browser reported. WebGPU goes on quietly after one, with wrong numbers.
     fault: Arc<OnceLock<String>>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(unchecked_return_type = "GPUDevice")]
+    pub fn device(&self) -> JsValue {
+        self.screen.setup.device.as_webgpu().expect("the browser's own WebGPU").into()
+    }
+
+    /// The source of every shader that the model needs, so that they can be compiled before it runs.
+    pub async fn shaders(&self, model: &Model) -> Vec<String> {
+        self.screen.kernels.rehearse(model.0.verify()).await
+    }
 }
 
 impl Screen {

@@ -23,6 +23,18 @@ use crate::model;
 use crate::picture::Recipe;
 use crate::sampling::{Defaults, Options, SettingsError};
 
+/// Unless something calls the static constructors, the linker runs them all at every call of every export. That
+/// includes each JavaScript object that Rust makes or drops, and burn's GPU runtime has hundreds of constructors.
+#[wasm_bindgen(start)]
+fn start() {
+    unsafe extern "C" {
+        fn __wasm_call_ctors();
+    }
+    // SAFETY: it runs once, before anything else in the module.
+    unsafe { __wasm_call_ctors() };
+    console_error_panic_hook::set_once();
+}
+
 fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("plain data")
 }
@@ -75,7 +87,6 @@ pub struct Engine {
 #[wasm_bindgen]
 impl Engine {
     pub async fn create(canvas: OffscreenCanvas) -> Result<Engine, JsValue> {
-        console_error_panic_hook::set_once();
         Ok(Self { screen: Screen::new(canvas).await? })
     }
 

@@ -9,7 +9,7 @@ import type { ConjoinSampler } from '../../www/widget/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { Site } from './support/site.ts';
 import { expectError, expectNativePicture, finished, openWidget, QUICK, SCRIPT, widgetTag } from './support/widgets.ts';
-import { animationFrames, countMessages, inWorkers, onlyWorker } from './support/workers.ts';
+import { animationFrames, countMessages, watchWasmMemory } from './support/workers.ts';
 
 const FILES = ['/conjoin-cpu.wasm', '/models/scenes.safetensors'];
 
@@ -98,18 +98,11 @@ function swapPages(page: Page, times: number): Promise<void> {
 }
 
 test('after 50 page swaps the widget works, and memory is flat', async ({ page, site }) => {
-  await inWorkers(page, () => {
-    const instantiate = WebAssembly.instantiate.bind(WebAssembly);
-    WebAssembly.instantiate = (async (bytes: BufferSource, imports: WebAssembly.Imports) => {
-      const source = await instantiate(bytes, imports);
-      Object.assign(self, { memory: source.instance.exports.memory });
-      return source;
-    }) as typeof instantiate;
-  });
+  const wasmMemory = await watchWasmMemory(page);
   await page.goto(site.page(SCRIPT));
   const devtools = await page.context().newCDPSession(page);
   const measure = async () => {
-    const wasm = await onlyWorker(page).evaluate<number>('memory.buffer.byteLength');
+    const wasm = await wasmMemory();
     await animationFrames(page, 5);
     await devtools.send('HeapProfiler.collectGarbage');
     const { usedSize: heap } = await devtools.send('Runtime.getHeapUsage');

@@ -27,7 +27,7 @@ function countEachFrame(): void {
   count('dispatches', GPUComputePassEncoder.prototype, 'dispatchWorkgroups', 'dispatchWorkgroupsIndirect');
   count('readbacks', GPUBuffer.prototype, 'mapAsync');
   count('buffers', GPUDevice.prototype, 'createBuffer');
-  count('pipelines', GPUDevice.prototype, 'createComputePipeline', 'createComputePipelineAsync');
+  count('pipelines', GPUDevice.prototype, 'createComputePipeline',  'createComputePipelineAsync');
   count('pipelines', GPUDevice.prototype, 'createRenderPipeline', 'createRenderPipelineAsync');
   before(self, 'postMessage', (reply) => {
     if ((reply as { result?: { image?: unknown } }).result?.image) frames.push(counts);

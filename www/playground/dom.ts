@@ -1,4 +1,5 @@
-import { button, element, find, withCode } from '../widget/dom.ts';
+import type { Backend } from '../api/types.ts';
+import { button, contextFor, element, find, withCode } from '../widget/dom.ts';
 
 export { button, element, find, withCode };
 
@@ -20,9 +21,9 @@ export function refill(container: HTMLElement, children: Node[]): void {
   (container.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`) ?? container).focus({ preventScroll: true });
 }
 
-export function paint(canvas: HTMLCanvasElement, image: ImageBitmap | ImageData): void {
+export function paint(canvas: HTMLCanvasElement, image: ImageBitmap | ImageData, source: Backend): void {
   canvas.width = canvas.height = image.width;
-  const context = canvas.getContext('2d');
+  const context = contextFor(canvas, source);
   if (image instanceof ImageData) context?.putImageData(image, 0, 0);
   else context?.drawImage(image, 0, 0);
 }

@@ -26,6 +26,9 @@ import { type Snapshot, snapshotOf, Store } from './state/store.ts';
 
 const BROKEN_LINK = 'This link could not be opened';
 
+/** Lets the browser draw, and answer input, in the middle of a long job. */
+const nextTask = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+
 const stateInAddress = (): State => (location.hash === '' ? OPENING : fromFragment(location.hash));
 
 function chosenBackend(): BackendChoice {
@@ -86,9 +89,11 @@ async function start(): Promise<void> {
   mountPicture(store);
   mountMarkers(store);
   mountGround(store, mountPalette(store));
+  await nextTask();
   mountExamples(store);
   mountBuilder(store);
   mountSettings(store);
+  await nextTask();
   mountInspector(store, { why: whyPanel(), seeds: seedsPanel(store), compare: comparePanel(store) });
   mountFiles(store, unopened);
   mountShare(store);

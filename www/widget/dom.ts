@@ -1,3 +1,5 @@
+import type { Backend } from '../api/types.ts';
+
 /** A server-side build has no `HTMLElement`, and must still be able to import an element's class. */
 export const ElementBase =
   (globalThis as Partial<typeof globalThis>).HTMLElement ?? (Object as unknown as typeof HTMLElement);
@@ -57,3 +59,7 @@ export function button(
   made.addEventListener('click', onClick);
   return made;
 }
+
+/** A picture from the CPU stays off the GPU, where the page would have to wait for another process. */
+export const contextFor = (canvas: HTMLCanvasElement, source: Backend): CanvasRenderingContext2D | null =>
+  canvas.getContext('2d', { willReadFrequently: source === 'cpu' });

@@ -193,7 +193,7 @@ export class ConjoinSampler extends ElementBase {
     for await (const frame of this.#sampling) {
       const isLast = frame.step === frame.steps;
       if (isLast || !isStill) {
-        this.#view.draw(frame.image);
+        this.#view.draw(frame);
         this.#report = frame.report;
       }
       if (!signal.aborted) {

@@ -1,5 +1,6 @@
+import type { PictureFrame } from '../api/types.ts';
 import { Controls } from './controls.ts';
-import { attachShadow, element, withCode } from './dom.ts';
+import { attachShadow, contextFor, element, withCode } from './dom.ts';
 import css from './style.css?inline';
 
 /** Errors that no attribute caused, and that may pass. */
@@ -42,10 +43,11 @@ export class View {
     this.#controls.update();
   }
 
-  draw(image: ImageBitmap): void {
+  draw(frame: PictureFrame): void {
+ const { image } = frame;
     if (this.#canvas.width !== image.width) this.#canvas.width = this.#canvas.height = image.width;
     this.#canvas.classList.toggle('coarse', image.width < SMOOTH_FROM);
-    this.#canvas.getContext('2d')?.drawImage(image, 0, 0);
+    contextFor(this.#canvas, frame.report.backend)?.drawImage(image, 0, 0);
     this.#hasPicture = this.#poster.hidden = true;
   }
 

@@ -4,6 +4,7 @@ mod shader;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use burn::backend::DispatchDevice;
 use burn::cubecl::client::Client;
@@ -11,7 +12,7 @@ use burn::cubecl::server::{Handle, KernelArguments};
 use burn::cubecl::{self, CubeCount};
 use burn::tensor::wgpu::{MemoryConfiguration, WgpuSetup, wgpu};
 use burn::tensor::{DType, Device, Tensor};
-use burn_wgpu::{CubeDim, CubeTensor, SourceKernel, Wgpu, WgpuResource};
+use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, Wgpu, WgpuResource};
 
 pub use shader::Tile;
 use shader::{Shader, WORKGROUP};
@@ -25,6 +26,8 @@ pub struct Wgsl {
     tile: Tile,
     /// Each convolution's row counts, uploaded once: an upload between two dispatches would split the pass.
     rows: RefCell<HashMap<[u32; 6], Handle>>,
+    /// During a rehearsal, the shaders that were asked for and not run. Clones share it.
+    rehearsal: Rc<RefCell<Option<Vec<Shader>>>>,
 }
 
 fn handle(tensor: &Tensor<4>) -> Handle {
@@ -44,11 +47,18 @@ impl Wgsl {
         let DispatchDevice::Cube(device) = device.as_dispatch().clone() else { unreachable!("a wgpu device") };
         let is_software = setup.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let tile = if is_software { Tile::SOFTWARE } else { Tile::HARDWARE };
-        Ok((Self { client: device.client(), device, tile, rows: RefCell::default() }, setup))
+        Ok((Self { client: device.client(), device, tile, rows: RefCell::default(), rehearsal: Rc::default() }, setup))
     }
 
     pub fn with_tile(self, tile: Tile) -> Self {
         Self { tile, ..self }
+    }
+
+    /// The source of each shader that `work` needs. None is compiled or run, so what `work` computes means nothing.
+    pub async fn rehearse(&self, work: impl Future) -> Vec<String> {
+        self.rehearsal.replace(Some(Vec::new()));
+        work.await;
+        self.rehearsal.take().iter().flatten().map(|shader| shader.source().complete()).collect()
     }
 
     /// Submits all the work so far.
@@ -79,9 +89,12 @@ impl Wgsl {
 
     /// Runs `invocations` for each of `rows`. The buffers are in the order of the shader's bindings.
     fn launch(&self, shader: Shader, invocations: usize, rows: usize, buffers: impl IntoIterator<Item = Handle>) {
+        if let Some(shaders) = &mut *self.rehearsal.borrow_mut() {
+            return shaders.push(shader);
+        }
         self.client.launch(
-            Box::new(SourceKernel::new(shader, CubeDim::new_1d(WORKGROUP as u32))),
-            CubeCount::Static(invocations.div_ceil(WORKGROUP) as u32, rows as u32, 1),
+            Box::new(SourceKernel::new(shader, CubeDim::new_1d(shader.workgroup() as u32))),
+            CubeCount::Static(invocations.div_ceil(shader.workgroup()) as u32, rows as u32, 1),
             KernelArguments::new().with_buffers(buffers.into_iter().map(Handle::binding).collect()),
         );
     }
@@ -143,7 +156,9 @@ impl Kernels for Wgsl {
         let [_, height, width, _] = if let Window::Up(_) = shape.window { dims } else { output.dims() };
         let tile = Tile {
             lines: self.tile.lines.min(height),
+            runs: self.tile.runs.min(width.div_ceil(4)),
             groups: if shape.columns().is_multiple_of(4 * self.tile.groups) { self.tile.groups } else { 1 },
+            ..self.tile
         };
 
         // An absent operand is never read, so any buffer that is large enough stands in for it.
@@ -157,7 +172,8 @@ impl Kernels for Wgsl {
 
         let (modulated, has_residual) = (modulation.is_some(), residual.is_some());
         let shader = Shader::Conv { shape, cells: [height, width], tile, modulated, activate, residual: has_residual };
-        let invocations = height.div_ceil(tile.lines) * width.div_ceil(4) * shape.columns() / (4 * tile.groups);
+        let invocations =
+            height.div_ceil(tile.lines) * width.div_ceil(4 * tile.runs) * shape.columns() / (4 * tile.groups);
         let operands = [input, &layer.weight, &layer.bias, table, fields, residual.unwrap_or(absent)].map(handle);
         self.launch(shader, invocations, dims[0], operands.into_iter().chain([rows, handle(&output)]));
         output

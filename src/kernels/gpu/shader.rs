@@ -8,18 +8,22 @@ use crate::kernels::{ConvShape, SHARPNESS, Window};
 
 pub const WORKGROUP: usize = 64;
 
-/// What one invocation of a convolution computes, in fours: lines of four cells, and groups of four columns.
+/// What one invocation of a convolution computes: lines, runs of four cells in each, and groups of four columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tile {
     pub lines: usize,
+    pub runs: usize,
     pub groups: usize,
+    /// Invocations in a workgroup.
+    pub workgroup: usize,
 }
 
 impl Tile {
     /// A GPU wants many small invocations, to keep its cores occupied.
-    pub const HARDWARE: Self = Self { lines: 1, groups: 1 };
-    /// A software adapter pays for every load, so each should feed many sums.
-    pub const SOFTWARE: Self = Self { lines: 2, groups: 2 };
+    pub const HARDWARE: Self = Self { lines: 1, runs: 1, groups: 1, workgroup: WORKGROUP };
+    /// A software adapter pays for every load, so each should feed many sums. It gives a thread whole
+    /// workgroups, so those must be small.
+    pub const SOFTWARE: Self = Self { lines: 2, runs: 2, groups: 2, workgroup: 8 };
 }
 
 /// A pipeline. None depends on the number of rows, so a new expression compiles nothing.
@@ -33,6 +37,12 @@ pub enum Shader {
     Gate,
 }
 
+impl Shader {
+    pub fn workgroup(&self) -> usize {
+        if let Self::Conv { tile, .. } = self { tile.workgroup } else { WORKGROUP }
+    }
+}
+
 impl KernelSource for Shader {
     fn source(&self) -> SourceTemplate {
         let guide = || include_str!("../../../shaders/guide.wgsl").to_owned();
@@ -40,7 +50,7 @@ impl KernelSource for Shader {
             Self::Conv {
                 shape,
                 cells: [height, width],
-                tile: Tile { lines, groups },
+                tile: Tile { lines, runs, groups, .. },
                 modulated,
                 activate,
                 residual,
@@ -52,7 +62,7 @@ impl KernelSource for Shader {
                 let header = format!(
                     "const SQUARE = {square}; const DOWN = {down}u; const UP = {up}u;
                      const INPUTS = {inputs}u; const OUTPUTS = {outputs}u; const HEIGHT = {height}u;
-                     const WIDTH = {width}u; const LINES = {lines}u; const GROUPS = {groups}u;
+                     const WIDTH = {width}u; const LINES = {lines}u; const RUNS = {runs}u; const GROUPS = {groups}u;
                      const MODULATED = {modulated}; const ACTIVATE = {activate}; const RESIDUAL = {residual};"
                 );
                 (header, include_str!("../../../shaders/conv.wgsl"))
@@ -72,7 +82,7 @@ impl KernelSource for Shader {
             Self::Track => (guide(), include_str!("../../../shaders/track.wgsl")),
             Self::Gate => (guide(), include_str!("../../../shaders/gate.wgsl")),
         };
-        SourceTemplate::new(format!("const WORKGROUP = {WORKGROUP}u;\n{header}\n{body}"))
+        SourceTemplate::new(format!("const WORKGROUP = {}u;\n{header}\n{body}", self.workgroup()))
     }
 
     fn id(&self) -> KernelId {

@@ -28,6 +28,19 @@ export function onlyWorker(page: Page): Worker {
   return worker;
 }
 
+/** Call before the worker starts. The function that it gives reads the size of the worker's wasm memory. */
+export async function watchWasmMemory(page: Page): Promise<() => Promise<number>> {
+  await inWorkers(page, () => {
+    const instantiate = WebAssembly.instantiate.bind(WebAssembly);
+    WebAssembly.instantiate = (async (bytes: BufferSource, imports: WebAssembly.Imports) => {
+      const source = await instantiate(bytes, imports);
+      Object.assign(self, { memory: source.instance.exports.memory });
+      return source;
+    }) as typeof instantiate;
+  });
+  return () => onlyWorker(page).evaluate<number>('memory.buffer.byteLength');
+}
+
 /** Leaves the GPU the default limits, and the one feature that burn needs. The worker's `granted` is its limits. */
 export function withDefaultLimits(page: Page): Promise<void> {
   return inWorkers(page, () => {

@@ -1,8 +1,10 @@
 import type * as Bindings from '../../../pkg/cpu/conjoin.js';
+import type * as GpuBindings from '../../../pkg/webgpu/conjoin.js';
 import { ConjoinError } from '../../api/errors.ts';
 import type { Backend, MixtureInfo, Recipe } from '../../api/types.ts';
 import type { Answers, EngineRequests, MixtureSpec, ModelRequests, Payload } from '../protocol.ts';
 import { Pace } from './pace.ts';
+import { Pipelines } from './pipelines.ts';
 import { type Screen, Session } from './session.ts';
 
 export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'readRecipe'>;
@@ -25,7 +27,8 @@ export class Host implements Answers<EngineRequests> {
   /** Hashes of the models whose known answer this device has reproduced. */
   readonly #verified = new Set<string>();
   #screen!: Screen;
-  #latency = 0;
+  #pipelines?: Pipelines;
+ #latency = 0;
 
   constructor(
     private readonly wasm: Wasm,
@@ -51,6 +54,8 @@ export class Host implements Answers<EngineRequests> {
       'network' in spec ? engine.loadModel(await unpack(spec.network)) : this.wasm.Model.mixture(spec.json, spec.swirl);
     const info = model.info() as MixtureInfo;
     if (this.backend === 'webgpu' && !this.#verified.has(info.hash)) {
+      const gpu = engine as GpuBindings.Engine;
+      await (this.#pipelines ??= new Pipelines(gpu.device())).compile(await gpu.shaders(model));
       await model.verify();
       this.#verified.add(info.hash);
       const began = performance.now();

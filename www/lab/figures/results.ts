@@ -8,6 +8,7 @@ interface Row {
   family: string;
   concepts: number;
   method: string;
+ guidance: number;
   accuracy: number;
   interval: number[];
   chance: number | null;
@@ -69,7 +70,8 @@ export function results(): Figure {
     keyEntry('chance', 'Chance'),
   ];
   const bestOf = settings.bestOf > 1 ? `, best of ${settings.bestOf}` : '';
-  const how = `${tasks} tasks for each bar; ${settings.steps} steps, weight ${settings.guidance}${bestOf}.`;
+  const weights = [...new Set(rows.map(({ guidance }) => guidance))].join(' or ');
+ const how = `${tasks} tasks for each bar; ${settings.steps} steps, the default weight (${weights})${bestOf}.`;
   return {
     panels: [],
     content: [

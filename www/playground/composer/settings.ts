@@ -3,7 +3,7 @@ import type { Method, Settings } from '../../api/types.ts';
 import { readRequest } from '../../widget/attributes.ts';
 import { find } from '../dom.ts';
 import { refuse } from '../notice.ts';
-import { sampler } from '../picture/picture.ts';
+import { sampler, watchReport } from '../picture/picture.ts';
 import { withSettings } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 import { segments } from './segments.ts';
@@ -53,6 +53,16 @@ export function mountSettings(store: Store): void {
   find('div', 'method-choice').append(methods.root);
   const guidance = find('input', 'guidance');
   followSlider(store, guidance, (value) => change({ guidance: value }, guidance));
+  const showGuidance = (): void => {
+    const { state, open } = store.now;
+    // The model's choice depends on the expression and the method, so it is read off the picture.
+    const value = state.settings.guidance ?? (sampler.report?.settings ?? open.model.info.defaults).guidance;
+    guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value)));
+    guidance.valueAsNumber = value;
+    find('span', 'guidance-reading').textContent = `×${Number(value.toPrecision(6))}`;
+  };
+  store.watchSettled(showGuidance);
+  watchReport(showGuidance);
 
   const fields = Object.entries(FIELDS).map(([id, setting]) => {
     const field = setting === 'solver' || setting === 'corrector' ? find('select', id) : find('input', id);
@@ -81,9 +91,6 @@ export function mountSettings(store: Store): void {
     find('div', 'method-row').hidden = vocabulary.kind === 'labels';
     methods.select(value('method'));
     find('span', 'method-meaning').textContent = METHODS[value('method')].meaning;
-    guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value('guidance'))));
-    guidance.valueAsNumber = value('guidance');
-    find('span', 'guidance-reading').textContent = `×${Number(value('guidance').toPrecision(6))}`;
     for (const { field, setting } of fields) field.value = String(value(setting));
     find('label', 'particles-field').hidden = value('corrector') !== 'feynman-kac';
   });

@@ -21,7 +21,7 @@ export class Print {
     const sampling = open.model.sample(state.expression, options);
     try {
       const { image, report } = await sampling.finish();
-      paint(this.canvas, image);
+      paint(this.canvas, image, report.backend);
       image.close();
       this.#show('');
       return report;

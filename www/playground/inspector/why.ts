@@ -20,10 +20,10 @@ const signed = (value: number, digits: number): string => {
   return Number(size) === 0 ? size : (value < 0 ? '−' : '+') + size;
 };
 
-function guessFigure(): Figure {
+function guessFigure({ backend }: Report): Figure {
   const canvas = element('canvas', { role: 'img', 'aria-label': 'The model’s guess at this step' });
   const caption = element('figcaption', {}, element('strong', {}, 'The guess so far'), 'with every push added');
-  return { root: element('figure', { class: 'guess' }, canvas, caption), show: ({ guess }) => paint(canvas, guess) };
+  return { root: element('figure', { class: 'guess' }, canvas, caption), show: ({ guess }) => paint(canvas, guess, backend) };
 }
 
 function conceptFigures(concepts: string[], repelled: Set<string>, moments: Moment[], lifts: number[]): Figure[] {
@@ -43,7 +43,7 @@ function conceptFigures(concepts: string[], repelled: Set<string>, moments: Mome
       root: element('figure', { class: 'push' }, canvas, line.root, caption),
       show({ pushes }, index) {
         const push = pushes[at];
-        if (push) paint(canvas, heatMap(push, hardest));
+        if (push) paint(canvas, heatMap(push, hardest), 'cpu');
         line.mark(index);
       },
     };
@@ -103,7 +103,7 @@ export function whyPanel(): Panel {
       release(moments);
       moments = traced.moments;
 
-      const pictures = [guessFigure(), ...conceptFigures(report.concepts, repelled, moments, traced.lifts)];
+      const pictures = [guessFigure(report), ...conceptFigures(report.concepts, repelled, moments, traced.lifts)];
       const pairs = pairFigures(report.concepts, moments);
       figures = [...pictures, ...pairs];
       find('div', 'pushes').replaceChildren(...pictures.map(({ root }) => root));

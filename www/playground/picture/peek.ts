@@ -8,7 +8,7 @@ export function mountPeek(): void {
   sampler.addEventListener('progress', ({ detail }) => {
     if (detail.state !== 'sampling') return;
     if (detail.step === detail.steps || matchMedia('(prefers-reduced-motion: no-preference)').matches) {
-      paint(peek, detail.image);
+      paint(peek, detail.image, detail.report.backend);
     }
   });
   const seen = new Map<Element, number>();
