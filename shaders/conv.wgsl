@@ -43,16 +43,19 @@ struct Line { left: mat4x4f, right: mat4x4f }
 struct Cells { upper: Line, lower: Line }
 struct Sums { first: Cells, second: Cells }
 
-fn add_product(sums: ptr<function, Cells>, factors: mat4x4f, cells: Cells) {
+// It takes no pointer, because naga cannot pass one to a member.
+fn add_product(before: Cells, factors: mat4x4f, cells: Cells) -> Cells {
+    var sums = before;
     sums.upper.left += factors * cells.upper.left;
     if RUNS > 1 { sums.upper.right += factors * cells.upper.right; }
     if LINES > 1 { sums.lower.left += factors * cells.lower.left; }
     if LINES > 1 && RUNS > 1 { sums.lower.right += factors * cells.lower.right; }
+    return sums;
 }
 
 fn accumulate(sums: ptr<function, Sums>, block: u32, cells: Cells) {
-    add_product(&sums.first, weight[block], cells);
-    if GROUPS > 1 { add_product(&sums.second, weight[block + 1], cells); }
+    (*sums).first = add_product((*sums).first, weight[block], cells);
+    if GROUPS > 1 { (*sums).second = add_product((*sums).second, weight[block + 1], cells); }
 }
 
 // Four channels of a pixel, or zeros outside the picture: a coordinate of −1 has wrapped round.

@@ -140,6 +140,25 @@ fn a_killed_run_resumes_to_the_same_weights() {
 }
 
 #[test]
+fn a_run_keeps_its_rate_and_a_finished_one_takes_new_defaults() {
+    let shell = Shell::new();
+    let train = "train|--init|scenes|--batch|1|--steps|1|--default-steps|1";
+    assert!(shell.exits(2, &format!("{train}|--rate|0|--out|a.safetensors")).contains("--rate"));
+    assert!(shell.exits(2, &format!("{train}|--default-unplaced-guidance|101|--out|a.safetensors")).contains("101"));
+    shell.run(&format!("{train}|--rate|1e-20|--out|a.safetensors"));
+    shell.run("train|--resume|--steps|2|--out|a.safetensors");
+    shell.run("train|--resume|--default-guidance|1|--default-unplaced-guidance|7|--out|a.safetensors");
+
+    // So low a rate leaves the weights as they were.
+    for (expression, guidance) in [("red cube", 7), ("red cube at (0.5, 0.5)", 1)] {
+        let sample = format!("sample|{expression}|--method|sum|--steps|3");
+        shell.run(&format!("{sample}|--model|a.safetensors|--out|trained{guidance}.png"));
+        shell.run(&format!("{sample}|--guidance|{guidance}|--out|shipped{guidance}.png"));
+        assert!(shell.picture(&format!("trained{guidance}.png")) == shell.picture(&format!("shipped{guidance}.png")));
+    }
+}
+
+#[test]
 fn a_folder_of_any_size_trains_distils_samples_and_is_judged() {
     let shell = Shell::new();
     shell.add_pictures();

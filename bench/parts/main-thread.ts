@@ -45,7 +45,7 @@ async function longestTask(stage: Stage, url: string, backend: Backend): Promise
     categories: ['disabled-by-default-devtools.timeline', 'blink.user_timing'],
   });
   await setTimeout(SETTLE_MS);
- await page.goto(url);
+  await page.goto(url);
   const ran = await page.evaluate(() => (globalThis as unknown as Watched).firstPicture);
   const { traceEvents } = JSON.parse(String(await stage.browser.stopTracing())) as { traceEvents: TraceEvent[] };
   await page.close();
@@ -79,8 +79,12 @@ export async function mainThread(stage: Stage, { rounds = VISITS }: Options): Pr
   return {
     title: 'The main thread',
     method: `From traces of ${rounds} visits to each page: its navigation, loading and first picture, with empty caches.`,
-    head: ['Page', 'Backend', 'Longest task', "In the median visit", 'Most CPU time in a task'],
-    rows: found.map(({ name, backend, wall, usual, busy }) => [name, stage.label(backend), ...[wall, usual, busy].map(milliseconds)]),
+    head: ['Page', 'Backend', 'Longest task', 'In the median visit', 'Most CPU time in a task'],
+    rows: found.map(({ name, backend, wall, usual, busy }) => [
+      name,
+      stage.label(backend),
+      ...[wall, usual, busy].map(milliseconds),
+    ]),
     targets: [
       atMost(
         'The longest task of the main thread',

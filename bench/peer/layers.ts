@@ -42,7 +42,8 @@ export class Layers {
     private readonly graph: Graph,
     private readonly file: ModelFile,
     private readonly form: GraphForm,
-) { this.#isChannelsLast = form.layout === 'NHWC';
+  ) {
+    this.#isChannelsLast = form.layout === 'NHWC';
   }
 
   dims({ rows, side, channels }: Omit<Maps, 'value'>): number[] {

@@ -1,6 +1,6 @@
 // One step of composed sampling as an ONNX graph: the UNet described a second time, then Eq. 11 and the DDIM update.
 import { Graph } from './graph.ts';
-import { FIELDS, type InputName,  PeerInputs } from './inputs.ts';
+import { FIELDS, type InputName, PeerInputs } from './inputs.ts';
 import { Layers, type Maps, type Vectors } from './layers.ts';
 import type { ModelFile } from './model-file.ts';
 import type { GraphForm } from './setups.ts';

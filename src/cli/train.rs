@@ -48,6 +48,9 @@ pub struct RunArguments {
     #[arg(long, value_name = "N", default_value_t = 48, conflicts_with = "resume")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     batch: u16,
+    /// The learning rate, as a share of the usual one. Lower it to go on from a well trained model [default: 1]
+    #[arg(long, value_name = "SHARE")]
+    rate: Option<f32>,
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "resume")]
     seed: u64,
     /// Seconds between checkpoints
@@ -107,6 +110,7 @@ impl RunArguments {
         let is_model = files::has_extension(&self.out, "safetensors");
         ensure!(is_model, "--out must end in .safetensors, and {} does not", self.out.display());
         ensure!(self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
+        ensure!(self.rate.is_none_or(|rate| rate > 0.0 && rate <= 10.0), "--rate must be above 0, and at most 10");
         let paths = Paths::beside(&self.out);
         let start = self.start(&paths)?;
         let earlier = match &start {
@@ -140,10 +144,16 @@ impl RunArguments {
             None => &mut Denoising(data),
         };
         let budget = self.steps.map(Budget::Steps).or(self.minutes.map(Budget::Minutes));
-        let plan = Plan { budget: budget.unwrap_or(Budget::Steps(20_000)), batch: self.batch.into(), seed: self.seed };
+        let plan = Plan {
+            budget: budget.unwrap_or(Budget::Steps(20_000)),
+            batch: self.batch.into(),
+            seed: self.seed,
+            rate: self.rate.unwrap_or(1.0),
+        };
         let mut checkpoint = match start {
             Start::Checkpoint(mut checkpoint) => {
-                checkpoint.progress.plan.budget = budget.unwrap_or(checkpoint.progress.plan.budget);
+                let plan = &mut checkpoint.progress.plan;
+                (plan.budget, plan.rate) = (budget.unwrap_or(plan.budget), self.rate.unwrap_or(plan.rate));
                 checkpoint
             }
             Start::Model(file) if self.preset.is_some() => {

@@ -11,6 +11,8 @@ pub mod cpu;
 pub mod gpu;
 mod guidance;
 mod layers;
+#[cfg(any(feature = "gpu", test))]
+mod shader;
 mod stock;
 
 use std::pin::Pin;

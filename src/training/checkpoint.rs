@@ -24,6 +24,13 @@ pub struct Plan {
     pub budget: Budget,
     pub batch: usize,
     pub seed: u64,
+    /// The highest learning rate, as a share of the usual one.
+    #[serde(default = "usual_rate")]
+    pub rate: f32,
+}
+
+fn usual_rate() -> f32 {
+    1.0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

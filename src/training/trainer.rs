@@ -63,7 +63,7 @@ pub fn train(
             ensure!(value.is_finite(), "training diverged at step {}; the last checkpoint is kept", progress.steps + 1);
             losses.push(value);
             progress.steps += 1;
-            optimiser.step(&loss, &leaves, progress.steps, rate as f32);
+            optimiser.step(&loss, &leaves, progress.steps, rate as f32 * progress.plan.rate);
             progress.card.pictures_seen += progress.plan.batch as u64;
             progress.seconds = seconds_before + started.elapsed().as_secs_f64();
         }

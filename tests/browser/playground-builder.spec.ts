@@ -154,6 +154,21 @@ test.describe('by mouse', () => {
     await expect(page.getByRole('button', { name: /^Move / })).toHaveCount(2);
   });
 
+  test('the slider shows the guidance that the model chose, until it is moved', async ({ page, site }) => {
+    const playground = await Playground.linked(page, site, { expression: 'red cube', method: 'grounded' });
+    const slider = page.getByRole('slider', { name: 'Guidance' });
+    const shown = async (method: string): Promise<number> => {
+      await playground.radio(method).click();
+      await playground.draws('red cube', { method: method.toLowerCase() });
+      const { guidance } = (await finished(playground.widget)).settings;
+      await expect(page.locator('#guidance-reading')).toHaveText(`×${Number(guidance.toPrecision(6))}`);
+      return guidance;
+    };
+    expect(await shown('Sum')).toBeGreaterThan(await shown('Grounded'));
+    await slider.fill('2');
+    expect([await shown('Sum'), await shown('Grounded')]).toEqual([2, 2]);
+  });
+
   test('the settings reach the sampler, and those that clash say so', async ({ page, site }) => {
     const playground = await Playground.linked(page, site, { expression: CUBE });
     await playground.button('Next seed').click();

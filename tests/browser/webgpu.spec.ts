@@ -27,7 +27,7 @@ function countEachFrame(): void {
   count('dispatches', GPUComputePassEncoder.prototype, 'dispatchWorkgroups', 'dispatchWorkgroupsIndirect');
   count('readbacks', GPUBuffer.prototype, 'mapAsync');
   count('buffers', GPUDevice.prototype, 'createBuffer');
-  count('pipelines', GPUDevice.prototype, 'createComputePipeline',  'createComputePipelineAsync');
+  count('pipelines', GPUDevice.prototype, 'createComputePipeline', 'createComputePipelineAsync');
   count('pipelines', GPUDevice.prototype, 'createRenderPipeline', 'createRenderPipelineAsync');
   before(self, 'postMessage', (reply) => {
     if ((reply as { result?: { image?: unknown } }).result?.image) frames.push(counts);
@@ -95,6 +95,28 @@ test('a steady step has at most 30 dispatches, and no readback, new pipeline or 
   expect(Math.min(...dispatches)).toBeGreaterThan(0);
   expect(Math.max(...dispatches)).toBeLessThanOrEqual(30);
   expect(new Set(dispatches).size).toBe(1);
+});
+
+test('loading a model compiles its pipelines off the GPU thread, and each once', async ({ gpuPage, site }) => {
+  await inWorkers(gpuPage, () => {
+    const made: string[] = [];
+    for (const method of ['createComputePipeline', 'createComputePipelineAsync']) {
+      const original = Reflect.get(GPUDevice.prototype, method) as (descriptor: unknown) => unknown;
+      Reflect.set(GPUDevice.prototype, method, function (this: GPUDevice, descriptor: unknown) {
+        made.push(method);
+        return original.call(this, descriptor);
+      });
+    }
+    Object.assign(self, { made });
+  });
+  await gpuPage.goto(site.page(SCRIPT));
+  const load = async (name: string): Promise<string[]> => {
+    await gpuPage.evaluate(async (it) => void (await Conjoin.loadModel(it, { backend: 'webgpu' })), name);
+    return onlyWorker(gpuPage).evaluate<string[]>('made.splice(0)');
+  };
+  const [scenes, faces] = [await load('scenes'), await load('faces')];
+  for (const made of [scenes, faces]) expect(new Set(made)).toEqual(new Set(['createComputePipelineAsync']));
+  expect(faces.length, 'the two models share some shaders').toBeLessThan(scenes.length);
 });
 
 test('OR, MEAN and IN agree with the CPU, with no readback', async ({ gpuPage, site }) => {

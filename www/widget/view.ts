@@ -44,7 +44,7 @@ export class View {
   }
 
   draw(frame: PictureFrame): void {
- const { image } = frame;
+    const { image } = frame;
     if (this.#canvas.width !== image.width) this.#canvas.width = this.#canvas.height = image.width;
     this.#canvas.classList.toggle('coarse', image.width < SMOOTH_FROM);
     contextFor(this.#canvas, frame.report.backend)?.drawImage(image, 0, 0);

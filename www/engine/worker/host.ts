@@ -28,7 +28,7 @@ export class Host implements Answers<EngineRequests> {
   readonly #verified = new Set<string>();
   #screen!: Screen;
   #pipelines?: Pipelines;
- #latency = 0;
+  #latency = 0;
 
   constructor(
     private readonly wasm: Wasm,

@@ -8,7 +8,7 @@ interface Row {
   family: string;
   concepts: number;
   method: string;
- guidance: number;
+  guidance: number;
   accuracy: number;
   interval: number[];
   chance: number | null;
@@ -71,7 +71,7 @@ export function results(): Figure {
   ];
   const bestOf = settings.bestOf > 1 ? `, best of ${settings.bestOf}` : '';
   const weights = [...new Set(rows.map(({ guidance }) => guidance))].join(' or ');
- const how = `${tasks} tasks for each bar; ${settings.steps} steps, the default weight (${weights})${bestOf}.`;
+  const how = `${tasks} tasks for each bar; ${settings.steps} steps, the default weight (${weights})${bestOf}.`;
   return {
     panels: [],
     content: [

@@ -23,7 +23,10 @@ const signed = (value: number, digits: number): string => {
 function guessFigure({ backend }: Report): Figure {
   const canvas = element('canvas', { role: 'img', 'aria-label': 'The model’s guess at this step' });
   const caption = element('figcaption', {}, element('strong', {}, 'The guess so far'), 'with every push added');
-  return { root: element('figure', { class: 'guess' }, canvas, caption), show: ({ guess }) => paint(canvas, guess, backend) };
+  return {
+    root: element('figure', { class: 'guess' }, canvas, caption),
+    show: ({ guess }) => paint(canvas, guess, backend),
+  };
 }
 
 function conceptFigures(concepts: string[], repelled: Set<string>, moments: Moment[], lifts: number[]): Figure[] {

@@ -1,22 +1,20 @@
 //! Every operation as one dispatch of our own WGSL, on burn-wgpu's tensors. None of burn's kernels is used or linked.
 
-mod shader;
-
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use burn::backend::DispatchDevice;
 use burn::cubecl::client::Client;
+use burn::cubecl::prelude::KernelId;
 use burn::cubecl::server::{Handle, KernelArguments};
 use burn::cubecl::{self, CubeCount};
 use burn::tensor::wgpu::{MemoryConfiguration, WgpuSetup, wgpu};
 use burn::tensor::{DType, Device, Tensor};
-use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, Wgpu, WgpuResource};
+use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, SourceTemplate, Wgpu, WgpuResource};
 
-pub use shader::Tile;
-use shader::{Shader, WORKGROUP};
-
+pub use super::shader::Tile;
+use super::shader::{Shader, WORKGROUP};
 use super::{Conv, ConvShape, DeviceError, Download, Fusion, Guide, HEAD_WIDTH, Kernels, Move, Update, Window};
 
 #[derive(Clone)]
@@ -28,6 +26,20 @@ pub struct Wgsl {
     rows: RefCell<HashMap<[u32; 6], Handle>>,
     /// During a rehearsal, the shaders that were asked for and not run. Clones share it.
     rehearsal: Rc<RefCell<Option<Vec<Shader>>>>,
+}
+
+impl KernelSource for Shader {
+    fn source(&self) -> SourceTemplate {
+        SourceTemplate::new(self.text())
+    }
+
+    fn id(&self) -> KernelId {
+        KernelId::new::<Self>().info(*self)
+    }
+
+    fn lang(&self) -> &'static str {
+        "wgsl"
+    }
 }
 
 fn handle(tensor: &Tensor<4>) -> Handle {
@@ -58,7 +70,7 @@ impl Wgsl {
     pub async fn rehearse(&self, work: impl Future) -> Vec<String> {
         self.rehearsal.replace(Some(Vec::new()));
         work.await;
-        self.rehearsal.take().iter().flatten().map(|shader| shader.source().complete()).collect()
+        self.rehearsal.take().iter().flatten().map(Shader::text).collect()
     }
 
     /// Submits all the work so far.

@@ -1,8 +1,5 @@
 //! The WGSL files, each specialised by a header of constants.
 
-use burn::cubecl::prelude::KernelId;
-use burn_wgpu::{KernelSource, SourceTemplate};
-
 use crate::kernels::stock::LENGTH_FLOOR;
 use crate::kernels::{ConvShape, SHARPNESS, Window};
 
@@ -41,11 +38,9 @@ impl Shader {
     pub fn workgroup(&self) -> usize {
         if let Self::Conv { tile, .. } = self { tile.workgroup } else { WORKGROUP }
     }
-}
 
-impl KernelSource for Shader {
-    fn source(&self) -> SourceTemplate {
-        let guide = || include_str!("../../../shaders/guide.wgsl").to_owned();
+    pub fn text(&self) -> String {
+        let guide = || include_str!("../../shaders/guide.wgsl").to_owned();
         let (header, body) = match *self {
             Self::Conv {
                 shape,
@@ -65,31 +60,60 @@ impl KernelSource for Shader {
                      const WIDTH = {width}u; const LINES = {lines}u; const RUNS = {runs}u; const GROUPS = {groups}u;
                      const MODULATED = {modulated}; const ACTIVATE = {activate}; const RESIDUAL = {residual};"
                 );
-                (header, include_str!("../../../shaders/conv.wgsl"))
+                (header, include_str!("../../shaders/conv.wgsl"))
             }
             Self::Attend { tokens, heads } => {
                 let header = format!(
                     "const TOKENS = {tokens}u; const HEADS = {heads}u;
                      const SHARPNESS = {SHARPNESS}f; const LENGTH_FLOOR = {LENGTH_FLOOR}f;"
                 );
-                (header, include_str!("../../../shaders/attend.wgsl"))
+                (header, include_str!("../../shaders/attend.wgsl"))
             }
             Self::Frame { from, to, channels } => (
                 format!("const FROM = {from}u; const TO = {to}u; const CHANNELS = {channels}u;"),
-                include_str!("../../../shaders/frame.wgsl"),
+                include_str!("../../shaders/frame.wgsl"),
             ),
-            Self::Update => (guide(), include_str!("../../../shaders/update.wgsl")),
-            Self::Track => (guide(), include_str!("../../../shaders/track.wgsl")),
-            Self::Gate => (guide(), include_str!("../../../shaders/gate.wgsl")),
+            Self::Update => (guide(), include_str!("../../shaders/update.wgsl")),
+            Self::Track => (guide(), include_str!("../../shaders/track.wgsl")),
+            Self::Gate => (guide(), include_str!("../../shaders/gate.wgsl")),
         };
-        SourceTemplate::new(format!("const WORKGROUP = {}u;\n{header}\n{body}", self.workgroup()))
+        format!("const WORKGROUP = {}u;\n{header}\n{body}", self.workgroup())
     }
+}
 
-    fn id(&self) -> KernelId {
-        KernelId::new::<Self>().info(*self)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn lang(&self) -> &'static str {
-        "wgsl"
+    /// The browser tests run Chromium's compiler. Firefox and native wgpu have this one.
+    #[test]
+    fn naga_translates_every_shader() {
+        let mut shaders = vec![
+            Shader::Attend { tokens: 64, heads: 4 },
+            Shader::Frame { from: 17, to: 20, channels: 3 },
+            Shader::Update,
+            Shader::Track,
+            Shader::Gate,
+        ];
+        for window in [Window::Square, Window::Point, Window::Down(2), Window::Up(2)] {
+            for (tile, fused) in [Tile::HARDWARE, Tile::SOFTWARE].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+                let shape = ConvShape { window, inputs: 16, outputs: 16 };
+                shaders.push(Shader::Conv {
+                    shape,
+                    cells: [8, 8],
+                    tile,
+                    modulated: fused,
+                    activate: fused,
+                    residual: fused,
+                });
+            }
+        }
+        for shader in shaders {
+            let module = naga::front::wgsl::parse_str(&shader.text()).unwrap();
+            let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+            let info = validator.validate(&module).unwrap();
+            let words = naga::back::spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+            assert!(!words.is_empty(), "{shader:?}");
+        }
     }
 }
