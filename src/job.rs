@@ -73,10 +73,11 @@ fn candidate_seed(seed: u64, candidate: usize) -> u64 {
 }
 
 fn start(model: &Model, expression: &Expression, settings: Settings, seed: u64, count: usize) -> Result<Run, JobError> {
-    let denoiser = model.denoiser(&Composition::concepts_of(expression));
+    let concepts = Composition::concepts_of(expression);
+    let (denoiser, sigmas) = (model.denoiser(&concepts), model.defaults.sigmas_for(&concepts));
     let composition = Composition::new(expression, denoiser.shape());
     settings.admit(&composition)?;
-    Ok(Run::new(denoiser, composition, settings, model.defaults.sigmas, seed, count * settings.particles))
+    Ok(Run::new(denoiser, composition, settings, sigmas, seed, count * settings.particles))
 }
 
 impl Job {

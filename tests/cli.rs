@@ -145,6 +145,7 @@ fn a_run_keeps_its_rate_and_a_finished_one_takes_new_defaults() {
     let train = "train|--init|scenes|--batch|1|--steps|1|--default-steps|1";
     assert!(shell.exits(2, &format!("{train}|--rate|0|--out|a.safetensors")).contains("--rate"));
     assert!(shell.exits(2, &format!("{train}|--default-unplaced-guidance|101|--out|a.safetensors")).contains("101"));
+    assert!(shell.exits(2, &format!("{train}|--default-placed-sigma|nan|--out|a.safetensors")).contains("noise level"));
     shell.run(&format!("{train}|--rate|1e-20|--out|a.safetensors"));
     shell.run("train|--resume|--steps|2|--out|a.safetensors");
     shell.run("train|--resume|--default-guidance|1|--default-unplaced-guidance|7|--out|a.safetensors");

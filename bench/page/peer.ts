@@ -1,7 +1,7 @@
 import type * as Ort from 'onnxruntime-common';
 
 import { PeerInputs, transposed } from '../peer/inputs.ts';
-import type { Card } from '../peer/model-file.ts';
+import { type Card, firstSigma } from '../peer/model-file.ts';
 import { BUILDS, graphPath, type PeerSetup } from '../peer/setups.ts';
 import { cpuRunner, gpuRunner, type Runner } from './peer-runners.ts';
 import type { Sampler } from './sampler.ts';
@@ -17,9 +17,9 @@ function sessionOptions({ backend, layout, capture }: PeerSetup): Ort.InferenceS
 }
 
 /** Box and Muller's transform. */
-function noise({ architecture, sampling }: Card): Float32Array {
+function noise(card: Card): Float32Array {
   const normal = (): number => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
-  return Float32Array.from({ length: 3 * architecture.size ** 2 }, () => sampling.sigmas[0] * normal());
+  return Float32Array.from({ length: 3 * card.architecture.size ** 2 }, () => firstSigma(card) * normal());
 }
 
 /** onnxruntime-web, on one thread. */

@@ -1,6 +1,6 @@
 // What the peer's graph is fed: the conditioning and the schedule, described a second time.
 import { OBJECTS, type PlacedObject } from '../../www/bench/workload.ts';
-import type { Card } from './model-file.ts';
+import { type Card, firstSigma } from './model-file.ts';
 
 export const FIELDS = 4;
 const NOISE_FEATURES = 16;
@@ -69,7 +69,7 @@ export class PeerInputs {
 
   /** The inputs that change from step to step. */
   ofStep(step: number, steps: number): Record<'features' | 'noiseFeatures' | 'gain' | 'keep', Input> {
-    const [first, last] = this.card.sampling.sigmas;
+    const [first, last] = [firstSigma(this.card), this.card.sampling.sigmas[1]];
     const level = (at: number): number => (at === steps ? 0 : first * (last / first) ** (at / Math.max(steps - 1, 1)));
     const sigma = level(step);
     const features = this.#rows.flatMap((row) => [...noiseFeatures(sigma), ...this.#words(row)]);

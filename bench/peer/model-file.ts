@@ -11,8 +11,11 @@ export interface Card {
   };
   vocabulary: { colours: string[]; shapes: string[] };
   pixels: { ground: number; spread: number };
-  sampling: { steps: number; guidance: number; sigmas: [first: number, last: number] };
+  sampling: { steps: number; guidance: number; sigmas: [first: number, last: number]; placed_sigma?: number };
 }
+
+/** The workload's objects all have positions. */
+export const firstSigma = ({ sampling }: Card): number => sampling.placed_sigma ?? sampling.sigmas[0];
 
 /** Weights stay f16, so that the peer's download is no larger than it need be. It widens them once, as it loads. */
 export interface Weights {

@@ -59,7 +59,7 @@ export class Camera {
     for (let done = 0, taken = 0; done < 1; done = await this.page.evaluate(() => advancePicture())) {
       if (done * frames <= taken) continue;
       taken++;
-      await this.shoot(130, 24);
+      await this.shoot(130, 8);
     }
     await expect(this.page.locator('conjoin-sampler')).toHaveAttribute('state', 'done');
     await this.shoot(rest);
@@ -83,7 +83,7 @@ export class Camera {
         await this.change(move);
         await this.page.evaluate(() => advancePicture());
       } else await move();
-      await this.shoot(this.#isDown ? 110 : 60, this.#isDown ? 16 : 2);
+      await this.shoot(this.#isDown ? 110 : 60, this.#isDown ? 6 : 2);
     }
   }
 

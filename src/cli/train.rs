@@ -11,7 +11,7 @@ use crate::data::{Examples, Scenes};
 use crate::files;
 use crate::model::archive::Matrices;
 use crate::model::{Card, ModelFile};
-use crate::sampling::{Defaults, Options};
+use crate::sampling::{Defaults, Options, SettingsError};
 use crate::training::denoising::Denoising;
 use crate::training::distillation::Distillation;
 use crate::training::growth::grow;
@@ -69,6 +69,9 @@ struct DefaultArguments {
     /// The same, for a sum of a scene's objects and relations in which nothing has a position
     #[arg(long, value_name = "G", conflicts_with = "images")]
     default_unplaced_guidance: Option<f32>,
+    /// The noise level that sampling starts from when every concept has a position
+    #[arg(long, value_name = "SIGMA", conflicts_with = "images")]
+    default_placed_sigma: Option<f32>,
     /// The number of sampling steps that the model asks for
     #[arg(long, value_name = "N")]
     default_steps: Option<usize>,
@@ -82,7 +85,8 @@ impl DefaultArguments {
         let settings = resolve(self.default_guidance)?;
         (defaults.guidance, defaults.steps) = (settings.guidance, settings.steps);
         defaults.unplaced_guidance = self.default_unplaced_guidance.or(defaults.unplaced_guidance);
-        Ok(())
+        defaults.placed_sigma = self.default_placed_sigma.or(defaults.placed_sigma);
+        defaults.fault().map_or(Ok(()), |cause| Err(SettingsError(cause.into()).into()))
     }
 }
 

@@ -108,6 +108,7 @@ impl Mixture {
             unplaced_guidance: None,
             method: Method::Sum,
             sigmas: [(30.0 * extent).max(80.0), (sharpest / 30.0).clamp(1e-6, 0.002)],
+            placed_sigma: None,
             lift_sigmas: [0.25, 0.5, 1.0].map(|share| share * extent.max(1e-6)).into(),
         }
     }

@@ -88,6 +88,7 @@ fn damaged_weights_and_cards_are_named() {
     assert!(damaged(|file| file.card.architecture.patch = 0).contains("patch"));
     assert!(damaged(|file| file.card.sampling.steps = 0).contains("steps"));
     assert!(damaged(|file| file.card.sampling.unplaced_guidance = Some(-1.0)).contains("guidance"));
+    assert!(damaged(|file| file.card.sampling.placed_sigma = Some(0.01)).contains("placed objects"));
 }
 
 #[test]

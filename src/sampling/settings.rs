@@ -66,6 +66,9 @@ pub struct Defaults {
     pub method: Method,
     /// The first noise level and the last; those between are evenly spaced in `ln σ`.
     pub sigmas: [f32; 2],
+    /// The first level when every concept has a position. The levels above it would only add other objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placed_sigma: Option<f32>,
     /// The noise levels at which lift is measured: those that decide the layout.
     pub lift_sigmas: Vec<f32>,
 }
@@ -77,6 +80,12 @@ impl Defaults {
         self.unplaced_guidance.filter(|_| applies).unwrap_or(self.guidance)
     }
 
+    /// The first noise level and the last, for the concepts that are sampled: those of the layout, if there is one.
+    pub fn sigmas_for(&self, concepts: &[Concept]) -> [f32; 2] {
+        let applies = !concepts.is_empty() && concepts.iter().all(|concept| matches!(concept, Concept::Placed(..)));
+        [self.placed_sigma.filter(|_| applies).unwrap_or(self.sigmas[0]), self.sigmas[1]]
+    }
+
     pub fn fault(&self) -> Option<&'static str> {
         let is_level = |sigma: &f32| (1e-6..=1e6).contains(sigma);
         let is_refused = |guidance| Options { guidance, ..Options::default() }.resolve(self).is_err();
@@ -84,6 +93,8 @@ impl Defaults {
             Some("the default steps or guidance are out of range")
         } else if !self.sigmas.iter().chain(&self.lift_sigmas).all(is_level) || self.sigmas[0] <= self.sigmas[1] {
             Some("noise levels must be from 1e-6 to 1e6, and the first above the last")
+        } else if self.placed_sigma.is_some_and(|sigma| !(sigma > self.sigmas[1] && sigma <= self.sigmas[0])) {
+            Some("the first noise level for placed objects must be between the model's first and last")
         } else if !(1..=16).contains(&self.lift_sigmas.len()) {
             Some("there must be from 1 to 16 noise levels for lift")
         } else {

@@ -227,6 +227,24 @@ fn only_a_sum_with_no_position_takes_the_unplaced_guidance() {
 }
 
 #[test]
+fn sampling_starts_lower_only_when_every_sampled_concept_has_a_position() {
+    use super::Method::{Grounded, Sum};
+    let mut model = scenes();
+    (model.defaults.sigmas[0], model.defaults.placed_sigma) = (20.0, Some(4.0));
+    for (text, method, expected) in [
+        ("red cube at (0.3, 0.5) AND blue at (0.7, 0.5)", Sum, 4.0),
+        ("red cube left of blue sphere", Grounded, 4.0),
+        ("red cube left of blue sphere", Sum, 20.0),
+        ("red cube at (0.3, 0.5) AND blue", Sum, 20.0),
+        ("cube AND NOT red", Grounded, 20.0),
+        ("", Grounded, 20.0),
+    ] {
+        let options = Options { method: Some(method), ..Options::default() };
+        assert_eq!(job(&model, text, options, 0, 1).run().sigma(), expected, "{text}, {method}");
+    }
+}
+
+#[test]
 fn extra_passes_are_reported() {
     let passes = |options| job(&scenes(), "red at (0.3, 0.5) AND NOT blue", options, 0, 1).report().passes;
     assert_eq!(passes(steps(10)), 3 * 10);
