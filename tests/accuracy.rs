@@ -50,12 +50,12 @@ fn boxes_confine_their_colours() {
 #[test]
 fn every_kind_of_task_keeps_its_accuracy() {
     let floors = [
-        ("Positions", "sum", 93.0),
-        ("Placed", "sum", 93.0),
-        ("Unplaced", "sum", 70.0),
-        ("Unplaced", "grounded", 93.0),
-        ("Relations", "sum", 25.0),
-        ("Relations", "grounded", 86.0),
+        ("Positions", "sum", 96.0),
+        ("Placed", "sum", 96.0),
+        ("Unplaced", "sum", 88.0),
+        ("Unplaced", "grounded", 96.0),
+        ("Relations", "sum", 58.0),
+        ("Relations", "grounded", 96.0),
     ];
     let rows = eval(&["--concepts", "3", "--tasks", "60"]);
     assert_eq!(rows.len(), floors.len());

@@ -27,7 +27,7 @@ export const SCENES: Example[] = [
   FIRST,
   {
     title: 'NOT',
-    expression: 'sphere at (0.5, 0.55) AND NOT red :2',
+    expression: 'sphere at (0.5, 0.55) AND NOT red :3',
     caption: '`NOT` pushes the other way. This asks for a sphere, and steers the whole picture away from red.',
   },
   {
@@ -64,21 +64,21 @@ export const SCENES: Example[] = [
   {
     title: 'Relations',
     expression:
-      'red cube left of blue sphere AND blue sphere behind yellow cylinder AND yellow cylinder left of green cube',
+      'red cube left of blue sphere AND blue sphere left of yellow cylinder AND yellow cylinder behind green cube AND green cube right of purple sphere',
     method: 'sum',
     view: 'compare',
     isFailure: true,
     caption:
-      'Summed relations seldom all hold, because each pushes without regard to the others. Switch the method to Grounded.',
+      'Four summed relations seldom all hold, because each pushes without regard to the others. Switch the method to Grounded.',
   },
   {
     title: 'Swapped attributes',
-    expression: 'red cube AND blue sphere AND green cylinder AND yellow cube AND purple sphere',
+    expression: 'red cube AND blue sphere AND green cylinder AND yellow cube AND purple sphere AND cyan cylinder',
     method: 'sum',
     view: 'seeds',
     isFailure: true,
     caption:
-      'With no places to keep the pushes apart, a colour often lands on the wrong shape, or an object goes missing.',
+      'With no places to keep six pushes apart, a colour often lands on the wrong shape, or an object goes missing.',
   },
   {
     title: 'Fused objects',

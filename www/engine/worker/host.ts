@@ -54,7 +54,7 @@ export class Host implements Answers<EngineRequests> {
       'network' in spec ? engine.loadModel(await unpack(spec.network)) : this.wasm.Model.mixture(spec.json, spec.swirl);
     const info = model.info() as MixtureInfo;
     if (this.backend === 'webgpu' && !this.#verified.has(info.hash)) {
-      const gpu = engine as GpuBindings.Engine;
+      const gpu = engine as Bindings.Engine & Pick<GpuBindings.Engine, 'device' | 'shaders'>;
       await (this.#pipelines ??= new Pipelines(gpu.device())).compile(await gpu.shaders(model));
       await model.verify();
       this.#verified.add(info.hash);

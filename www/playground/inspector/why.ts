@@ -1,4 +1,5 @@
 // "Why this picture": each concept's push at each step, how the pushes interfere, and the model's own estimate.
+import type { Report } from '../../api/types.ts';
 import { element, find, paint } from '../dom.ts';
 import { conceptsIn, conceptText, groupOf } from '../state/terms.ts';
 import { heatMap } from './heat.ts';
