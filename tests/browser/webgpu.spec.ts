@@ -111,7 +111,7 @@ test('loading a model compiles its pipelines off the GPU thread, and each once',
   });
   await gpuPage.goto(site.page(SCRIPT));
   const load = async (name: string): Promise<string[]> => {
-    await gpuPage.evaluate(async (it) => void (await Conjoin.loadModel(it, { backend: 'webgpu' })), name);
+    await gpuPage.evaluate(async (it) => (await Conjoin.loadModel(it, { backend: 'webgpu' })).backend, name);
     return onlyWorker(gpuPage).evaluate<string[]>('made.splice(0)');
   };
   const [scenes, faces] = [await load('scenes'), await load('faces')];

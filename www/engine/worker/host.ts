@@ -1,5 +1,4 @@
 import type * as Bindings from '../../../pkg/cpu/conjoin.js';
-import type * as GpuBindings from '../../../pkg/webgpu/conjoin.js';
 import { ConjoinError } from '../../api/errors.ts';
 import type { Backend, MixtureInfo, Recipe } from '../../api/types.ts';
 import type { Answers, EngineRequests, MixtureSpec, ModelRequests, Payload } from '../protocol.ts';
@@ -8,6 +7,12 @@ import { Pipelines } from './pipelines.ts';
 import { type Screen, Session } from './session.ts';
 
 export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'readRecipe'>;
+
+/** What the WebGPU module's engine has besides. */
+interface GpuEngine extends Bindings.Engine {
+  device(): GPUDevice;
+  shaders(model: Bindings.Model): Promise<string[]>;
+}
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
 const NO_WASM = "the page's Content Security Policy forbids WebAssembly: add `'wasm-unsafe-eval'` to `script-src`";
@@ -54,7 +59,7 @@ export class Host implements Answers<EngineRequests> {
       'network' in spec ? engine.loadModel(await unpack(spec.network)) : this.wasm.Model.mixture(spec.json, spec.swirl);
     const info = model.info() as MixtureInfo;
     if (this.backend === 'webgpu' && !this.#verified.has(info.hash)) {
-      const gpu = engine as Bindings.Engine & Pick<GpuBindings.Engine, 'device' | 'shaders'>;
+      const gpu = engine as GpuEngine;
       await (this.#pipelines ??= new Pipelines(gpu.device())).compile(await gpu.shaders(model));
       await model.verify();
       this.#verified.add(info.hash);
