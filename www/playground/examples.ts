@@ -64,12 +64,12 @@ export const SCENES: Example[] = [
   {
     title: 'Relations',
     expression:
-      'red cube left of blue sphere AND blue sphere left of yellow cylinder AND yellow cylinder behind green cube AND green cube right of purple sphere',
+      'red cube left of blue sphere AND blue sphere left of yellow cylinder AND yellow cylinder left of green cube AND green cube left of purple sphere',
     method: 'sum',
     view: 'compare',
     isFailure: true,
     caption:
-      'Four summed relations seldom all hold, because each pushes without regard to the others. Switch the method to Grounded.',
+      'Five objects in order? Each relation pushes without regard to the others, so one breaks or is met by a copy. Switch to Grounded.',
   },
   {
     title: 'Swapped attributes',
