@@ -9,7 +9,7 @@ import { ROOT } from './site/paths.ts';
 
 const TARGET = 'wasm32-unknown-unknown';
 /** The folders of src/ that only the `cli` feature compiles. */
-const NATIVE_ONLY = ['cli', 'data', 'evaluation', 'training'];
+const NATIVE_ONLY = ['cli', 'evaluation', 'training'];
 
 interface Module {
   name: string;

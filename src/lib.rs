@@ -4,8 +4,6 @@
 pub mod cli;
 pub mod concept;
 #[cfg(feature = "cli")]
-pub mod data;
-#[cfg(feature = "cli")]
 pub mod evaluation;
 pub mod expression;
 #[cfg(feature = "cli")]
@@ -13,6 +11,7 @@ pub mod files;
 pub mod job;
 pub mod kernels;
 pub mod model;
+pub mod networks;
 pub mod picture;
 pub mod random;
 pub mod sampling;
@@ -20,6 +19,7 @@ pub mod sampling;
 pub mod training;
 #[cfg(target_arch = "wasm32")]
 mod web;
+pub mod worlds;
 
 /// Runs a future to its end. Only a browser has to wait for its device asynchronously.
 #[cfg(feature = "cli")]

@@ -7,16 +7,16 @@ use serde_json::json;
 
 use super::images::ImageArguments;
 use super::{models, parse, print};
-use crate::data::folder::Folder;
-use crate::data::scene;
-use crate::evaluation::attributes::{self, Attributes};
 use crate::evaluation::suite::{Cell, Suite};
 use crate::evaluation::tally::{self, Examiner, SceneJudge};
-use crate::evaluation::tasks::Family;
 use crate::expression::Expression;
 use crate::files;
 use crate::picture::Picture;
 use crate::sampling::Options;
+use crate::worlds::labels::attributes::{self, Attributes};
+use crate::worlds::labels::folder::Folder;
+use crate::worlds::scenes::scene;
+use crate::worlds::scenes::tasks::Family;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::concept::{Concept, Vocabulary};
-use crate::data::folder::{Catalogue, Folder};
+use crate::worlds::labels::folder::{Catalogue, Folder};
 
 const MAX_PAIRS_NAMED: usize = 50;
 

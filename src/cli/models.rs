@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::files;
 use crate::kernels::cpu::Simd;
-use crate::model::{self, Model, ModelFile};
+use crate::model::{self, Model};
+use crate::networks::ModelFile;
 
 pub const DEFAULT: &str = "scenes";
 const SHIPPED: [(&str, &[u8]); 2] = [

@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::print;
 use super::sample::{Destination, seeds};
-use crate::data::render::render;
-use crate::data::scene::{COLOURS, SHAPES, Scene};
 use crate::picture::Picture;
 use crate::random::Random;
+use crate::worlds::scenes::render::render;
+use crate::worlds::scenes::scene::{COLOURS, SHAPES, Scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::images::ImageArguments;
 use super::models;
-use crate::data::{Examples, Scenes};
 use crate::files;
-use crate::model::archive::Matrices;
-use crate::model::{Card, ModelFile};
+use crate::networks::archive::Matrices;
+use crate::networks::{Card, ModelFile};
 use crate::sampling::{Defaults, Options, SettingsError};
 use crate::training::denoising::Denoising;
 use crate::training::distillation::Distillation;
+use crate::training::examples::{Examples, Scenes};
 use crate::training::growth::grow;
 use crate::training::presets::Preset;
 use crate::training::{Budget, Checkpoint, Objective, Paths, Plan, train};

@@ -6,8 +6,8 @@ use burn::tensor::activation::log_sigmoid;
 
 use crate::kernels::cpu::{DifferentiableSimd, Simd};
 use crate::kernels::{ConvShape, Fusion, Kernels, Window};
-use crate::model::Architecture;
-use crate::model::archive::Matrices;
+use crate::networks::Architecture;
+use crate::networks::archive::Matrices;
 use crate::random::Random;
 use crate::training::{Leaves, Optimiser, initial_state};
 use crate::wait;

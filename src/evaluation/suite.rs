@@ -3,12 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::judge::{self, Reading};
-use super::quality::Quality;
 use super::results::{Results, Row, wilson_interval};
-use super::tasks::{Family, Task};
-use super::truth::{counts, holds};
-use crate::data::render::render;
 use crate::expression::Expression;
 use crate::job::{Job, Report};
 use crate::model::Model;
@@ -16,6 +11,11 @@ use crate::picture::Picture;
 use crate::random::Random;
 use crate::sampling::{Method, Options};
 use crate::wait;
+use crate::worlds::scenes::judge::{self, Reading};
+use crate::worlds::scenes::quality::Quality;
+use crate::worlds::scenes::render::render;
+use crate::worlds::scenes::tasks::{Family, Task};
+use crate::worlds::scenes::truth::{counts, holds};
 
 /// A cell's sheet has a row for each of its first tasks, and a column for each seed from 0.
 const SHEET_TASKS: usize = 3;
@@ -71,7 +71,7 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
     (sum / f64::from(count)) as f32
 }
 
-pub(super) fn share(outcomes: impl Iterator<Item = bool>) -> f32 {
+pub fn share(outcomes: impl Iterator<Item = bool>) -> f32 {
     mean(outcomes.map(f32::from))
 }
 

@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::results::{percent, wilson_interval};
 use super::suite::{Suite, share};
-use super::{judge, truth};
 use crate::expression::Expression;
 use crate::picture::Picture;
+use crate::worlds::scenes::{judge, truth};
 
 const SHEET_PICTURES: usize = 32;
 

@@ -6,11 +6,11 @@ use crate::expression::parse;
 use crate::job::Job;
 use crate::kernels::Kernels;
 use crate::kernels::cpu::Simd;
-use crate::model::analysis::{self, Grid};
-use crate::model::mixture::Mixture;
 use crate::model::{Kind, Model};
 use crate::random::Random;
 use crate::wait;
+use crate::worlds::mixtures::Mixture;
+use crate::worlds::mixtures::analysis::{self, Grid};
 
 const INDEPENDENT: &str = include_str!("../../models/mixtures/independent.json");
 const NOISY: &str = include_str!("../../models/mixtures/noisy.json");

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Objective;
 use super::optimiser::{averaged_weights, initial_state};
-use crate::model::archive::{FileError, Format, Matrices};
-use crate::model::{Card, fingerprint};
+use crate::networks::archive::{FileError, Format, Matrices};
+use crate::networks::{Card, fingerprint};
 use crate::random::Random;
 
 const FORMAT: Format = Format { kind: "checkpoint", version: 1, precision: Dtype::F32 };

@@ -4,12 +4,12 @@ use burn::tensor::Tensor;
 
 use super::{Leaves, Objective, object_map};
 use crate::concept::{Concept, Vocabulary};
-use crate::data::scene;
-use crate::data::{Example, Examples};
 use crate::kernels::{ConvShape, Kernels};
-use crate::model::Card;
-use crate::model::conditioning::{Conditions, Fields};
+use crate::networks::Card;
+use crate::networks::conditioning::{Conditions, Fields};
 use crate::random::Random;
+use crate::training::examples::{Example, Examples};
+use crate::worlds::scenes::scene;
 
 pub fn draw_sigma(card: &Card, random: &mut Random) -> f32 {
     let [first, last] = card.sampling.sigmas.map(f32::ln);

@@ -11,11 +11,11 @@ use super::denoising::{add_noise, draw_sigma, error_weights};
 use super::walk::{CONCEPTS, State, Walk};
 use super::{Leaves, Objective};
 use crate::concept::Concept;
-use crate::data::{Described, Examples};
 use crate::kernels::{ConvShape, Kernels};
-use crate::model::conditioning::{Conditions, Fields};
-use crate::model::{Card, ModelFile, Network};
+use crate::networks::conditioning::{Conditions, Fields};
+use crate::networks::{Card, ModelFile, Network};
 use crate::random::Random;
+use crate::training::examples::{Described, Examples};
 use crate::wait;
 
 const ROWS: usize = 1 + CONCEPTS;

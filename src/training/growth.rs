@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 
 use super::optimiser::initial_weights;
 use crate::kernels::{ConvShape, MODULATION_TERMS, Window};
-use crate::model::archive::Matrices;
-use crate::model::{Architecture, Card, ModelFile};
+use crate::networks::archive::Matrices;
+use crate::networks::{Architecture, Card, ModelFile};
 use crate::random::Random;
 
 /// The grown index of each block. New blocks go at the end of their stage.

@@ -3,6 +3,7 @@
 mod checkpoint;
 pub mod denoising;
 pub mod distillation;
+pub mod examples;
 pub mod growth;
 mod object_map;
 mod optimiser;
@@ -17,7 +18,7 @@ pub use optimiser::{Leaves, Optimiser, initial_state};
 pub use trainer::{Paths, train};
 
 use crate::kernels::{ConvShape, Kernels};
-use crate::model::Card;
+use crate::networks::Card;
 use crate::random::Random;
 
 /// What a run minimises.

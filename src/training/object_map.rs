@@ -6,9 +6,9 @@ use burn::tensor::Tensor;
 
 use super::Leaves;
 use crate::concept::{Concept, Relation};
-use crate::data::scene::{self, COLOURS, Object, SHAPES};
 use crate::kernels::{ConvShape, Fusion, Kernels, Window};
-use crate::model::Card;
+use crate::networks::Card;
+use crate::worlds::scenes::scene::{self, COLOURS, Object, SHAPES};
 
 const WEIGHT: f32 = 16.0;
 /// The first of two channels for named objects: the one on the left or in front, and the other.

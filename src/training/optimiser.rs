@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use burn::tensor::Tensor;
 
 use crate::kernels::{Conv, ConvShape, Kernels};
-use crate::model::archive::{Matrices, Matrix};
-use crate::model::conditioning::feature_count;
-use crate::model::file::parameters_of;
-use crate::model::{Card, UNet};
+use crate::networks::archive::{Matrices, Matrix};
+use crate::networks::conditioning::feature_count;
+use crate::networks::file::parameters_of;
+use crate::networks::{Card, UNet};
 use crate::random::Random;
 
 const MUON_RATE: f32 = 0.01;

@@ -1,9 +1,9 @@
 //! The networks that `conjoin train` starts from.
 
-use crate::data::folder::Folder;
-use crate::data::{render, scene};
-use crate::model::{Architecture, Card, Pixels};
+use crate::networks::{Architecture, Card, Pixels};
 use crate::sampling::{Defaults, Method};
+use crate::worlds::labels::folder::Folder;
+use crate::worlds::scenes::{render, scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Preset {

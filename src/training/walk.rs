@@ -2,12 +2,12 @@
 
 use super::denoising::{add_noise, draw_sigma};
 use crate::concept::Concept;
-use crate::data::Examples;
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Guide, Kernels, Term, Update};
-use crate::model::Card;
+use crate::networks::Card;
 use crate::random::Random;
 use crate::sampling::{Solver, solver};
+use crate::training::examples::Examples;
 use crate::wait;
 
 /// Concepts asked of each state. They and the unconditional share one pass of the encoder.

@@ -6,7 +6,7 @@ use web_sys::{ImageData, OffscreenCanvas, OffscreenCanvasRenderingContext2d};
 
 use crate::kernels::DeviceError;
 use crate::kernels::cpu::Simd;
-use crate::model::Pixels;
+use crate::networks::Pixels;
 use crate::picture::Picture;
 
 pub struct Screen {

@@ -10,7 +10,7 @@ use web_sys::OffscreenCanvas;
 use super::{Engine, Model};
 use crate::kernels::DeviceError;
 use crate::kernels::gpu::Wgsl;
-use crate::model::Pixels;
+use crate::networks::Pixels;
 
 pub struct Screen {
     kernels: Wgsl,

@@ -7,10 +7,10 @@ use wasm_bindgen::prelude::*;
 use super::{Model, from_js, named_error};
 use crate::expression;
 use crate::job::JobError;
-use crate::model::analysis::{self, Grid};
-use crate::model::mixture::Mixture;
 use crate::model::{self, Kind};
 use crate::sampling::Composition;
+use crate::worlds::mixtures::Mixture;
+use crate::worlds::mixtures::analysis::{self, Grid};
 
 const MAX_CELLS: usize = 512;
 

@@ -5,8 +5,8 @@ use std::array;
 use super::chroma::{Tint, chroma, hue_difference};
 use super::patch::{Patch, SIDE};
 use super::template::{Fit, Template};
-use crate::data::render::PAINTS;
-use crate::data::scene::{Object, SHAPES, SIZE};
+use crate::worlds::scenes::render::PAINTS;
+use crate::worlds::scenes::scene::{Object, SHAPES, SIZE};
 
 /// The tone from which a pixel is plainly coloured: half that of an object's darkest face.
 const PLAIN_TONE: f32 = 0.2;

@@ -2,9 +2,9 @@
 
 use super::candidate::{Candidate, SPECK_AREA};
 use crate::concept::Point;
-use crate::data::render::render;
-use crate::data::scene::{SIZE, Scene};
-use crate::data::sprite::Sprite;
+use crate::worlds::scenes::render::render;
+use crate::worlds::scenes::scene::{SIZE, Scene};
+use crate::worlds::scenes::sprite::Sprite;
 
 /// The difference in brightness from which a pixel is plainly not ground: as dark as the core of a cast shadow.
 const PLAIN_CONTRAST: f32 = 0.18;

@@ -16,7 +16,7 @@ mod tests;
 use std::ops::RangeInclusive;
 
 use crate::concept::Point;
-use crate::data::scene::{Object, SIZE};
+use crate::worlds::scenes::scene::{Object, SIZE};
 use candidate::Measures;
 
 // The limits were set on rendered and distorted scenes, never on a model's samples. Do not ease them to pass a model.

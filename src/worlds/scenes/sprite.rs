@@ -132,7 +132,7 @@ fn fade(value: f32, from: f32, to: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::scene::{RANGE, SHAPES};
+    use crate::worlds::scenes::scene::{RANGE, SHAPES};
 
     /// Every shape in the corners, along the sides and in the middle of the range.
     fn sprites() -> impl Iterator<Item = Sprite> {

@@ -54,8 +54,8 @@ pub fn render(scene: &Scene) -> Vec<f32> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::scene::Object;
     use crate::random::Random;
+    use crate::worlds::scenes::scene::Object;
 
     #[test]
     fn the_empty_scene_is_neutral_and_averages_to_the_ground() {

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use crate::data::render::PAINTS;
+use crate::worlds::scenes::render::PAINTS;
 
 /// A colour's place in the plane across the grey axis. Its angle is the hue.
 pub fn chroma([red, green, blue]: [f32; 3]) -> [f32; 2] {

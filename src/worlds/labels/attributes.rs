@@ -3,16 +3,16 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::classifier::Classifier;
-use super::results::percent;
-use super::suite::share;
-use super::tally::{Examiner, as_markdown};
-use super::truth::holds_given;
 use crate::concept::Concept;
-use crate::data::folder::{Catalogue, Folder};
+use crate::evaluation::classifier::Classifier;
+use crate::evaluation::results::percent;
+use crate::evaluation::suite::share;
+use crate::evaluation::tally::{Examiner, as_markdown};
 use crate::expression::Expression;
 use crate::picture::Picture;
 use crate::random::Random;
+use crate::worlds::labels::folder::{Catalogue, Folder};
+use crate::worlds::scenes::truth::holds_given;
 
 /// One picture in this many is kept from the classifier, to test it on.
 const HELD_OUT_EVERY: usize = 10;

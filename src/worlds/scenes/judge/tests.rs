@@ -2,8 +2,8 @@ use std::f32::consts::TAU;
 
 use super::distortions::*;
 use super::*;
-use crate::data::scene::{COLOURS, SHAPES, Scene, distance};
 use crate::random::Random;
+use crate::worlds::scenes::scene::{COLOURS, SHAPES, Scene, distance};
 
 /// Whether the picture reads as just these objects, each centred to within a pixel.
 fn reads_as(picture: &[f32], objects: &[Object]) -> bool {

@@ -1,9 +1,9 @@
 //! What training asks of a source of pictures, and the scenes as one.
 
-use super::render::render;
-use super::scene::{self, Object, Scene};
 use crate::concept::{Concept, Description, Relation};
 use crate::random::Random;
+use crate::worlds::scenes::render::render;
+use crate::worlds::scenes::scene::{self, Object, Scene};
 
 pub struct Example {
     /// `None` one time in ten, which trains the unconditional.

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::concept::{Concept, Description, Relation};
-use crate::data::scene::{MAX_OBJECTS, Object, Scene};
 use crate::expression::Expression;
 use crate::random::Random;
+use crate::worlds::scenes::scene::{MAX_OBJECTS, Object, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -83,7 +83,7 @@ impl Family {
 mod tests {
     use super::*;
     use crate::evaluation::suite::Cell;
-    use crate::evaluation::truth::holds;
+    use crate::worlds::scenes::truth::holds;
 
     #[test]
     fn every_task_has_its_number_of_concepts_and_holds_of_its_witness() {

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use super::chroma::tone;
 use super::patch::{Patch, SIDE, mix};
-use crate::data::render::{GROUND, PAINTS};
-use crate::data::scene::{SHAPES, SIZE};
-use crate::data::sprite::{Fragment, Sprite};
+use crate::worlds::scenes::render::{GROUND, PAINTS};
+use crate::worlds::scenes::scene::{SHAPES, SIZE};
+use crate::worlds::scenes::sprite::{Fragment, Sprite};
 
 /// Perspective changes a shape's size and look, so each is traced at these pixels, across and down.
 const VIEWS: [usize; 8] = [11, 17, 23, 29, 35, 41, 47, 53];

@@ -14,12 +14,12 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use self::listing::Listing;
-use super::{Described, Example, Examples};
 use crate::concept::{Concept, Vocabulary};
 use crate::files;
-use crate::model::Pixels;
-use crate::model::file::MAX_LABELS;
+use crate::networks::Pixels;
+use crate::networks::file::MAX_LABELS;
 use crate::random::Random;
+use crate::training::examples::{Described, Example, Examples};
 
 /// All the pictures stay in memory, at three bytes a pixel.
 const MAX_BYTES: usize = 8 << 30;

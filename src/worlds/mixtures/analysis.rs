@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::mixture::Mixture;
+use super::Mixture;
 use crate::concept::{Concept, Point};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Kernels, Update};

@@ -3,9 +3,9 @@
 use std::f32::consts::TAU;
 
 use crate::concept::Point;
-use crate::data::render::{GROUND, PAINTS, render};
-use crate::data::scene::{COLOURS, Object, SHAPES, SIZE, Scene, distance};
 use crate::random::Random;
+use crate::worlds::scenes::render::{GROUND, PAINTS, render};
+use crate::worlds::scenes::scene::{COLOURS, Object, SHAPES, SIZE, Scene, distance};
 
 pub type Picture = Vec<f32>;
 

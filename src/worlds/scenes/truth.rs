@@ -2,8 +2,8 @@
 
 use super::judge::Reading;
 use crate::concept::{Concept, Point};
-use crate::data::scene::{Object, any_related, distance};
 use crate::expression::{Expression, Region};
+use crate::worlds::scenes::scene::{Object, any_related, distance};
 
 /// How far a centre may lie from the point that was asked for: under 4 pixels, and about half an object's radius.
 pub const PLACE_TOLERANCE: f32 = 0.06;
@@ -64,9 +64,9 @@ fn contains(region: &Region, point: Point) -> bool {
 mod tests {
     use super::*;
     use crate::concept::{Description, Relation};
-    use crate::data::scene::Scene;
-    use crate::evaluation::judge::{Flaw, Malformed};
     use crate::random::Random;
+    use crate::worlds::scenes::judge::{Flaw, Malformed};
+    use crate::worlds::scenes::scene::Scene;
     use Expression::{And, Mean, Not, Or, Weighted, Within};
 
     const ANY: Description = Description { colour: None, shape: None };

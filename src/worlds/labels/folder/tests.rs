@@ -7,8 +7,8 @@ use tempfile::{TempDir, tempdir};
 
 use super::{Catalogue, Folder, decode};
 use crate::concept::Concept;
-use crate::data::Examples;
 use crate::random::Random;
+use crate::training::examples::Examples;
 
 const NAMES: [&str; 4] = ["a.png", "b.PNG", "more/café au lait.png", "more/d.png"];
 const CLEAN: &str = "file,hat,hair\na.png,yes,brown\nb.PNG,no,red\nmore/café au lait.png,yes,red\nmore/d.png,no,\n";

@@ -1,5 +1,7 @@
 //! A labelled mixture of Gaussians in the plane, whose denoiser is exact at every noise level.
 
+pub mod analysis;
+
 use std::rc::Rc;
 
 use burn::tensor::Tensor;
@@ -8,6 +10,7 @@ use serde::Deserialize;
 use crate::concept::{Concept, Point, Vocabulary};
 use crate::kernels::Kernels;
 use crate::kernels::cpu::Simd;
+use crate::networks::file::MAX_LABELS;
 use crate::sampling::{Defaults, Denoiser, Method};
 
 pub const MAX_COMPONENTS: usize = 256;
@@ -85,8 +88,8 @@ impl Mixture {
                 if !labels.iter().any(|known| same_label(known, label)) {
                     labels.push(label.trim().to_owned());
                 }
-                if labels.len() > super::file::MAX_LABELS {
-                    return Err(MixtureError(format!("it has more than {} labels", super::file::MAX_LABELS)));
+                if labels.len() > MAX_LABELS {
+                    return Err(MixtureError(format!("it has more than {} labels", MAX_LABELS)));
                 }
             }
         }

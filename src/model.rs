@@ -1,36 +1,21 @@
 //! What can be sampled from: a trained UNet, or an exact mixture.
 
-#[cfg(feature = "cpu")]
-pub mod analysis;
-pub mod archive;
-pub mod conditioning;
-pub mod file;
-pub mod fingerprint;
-#[cfg(feature = "cpu")]
-pub mod mixture;
-mod network;
-#[cfg(test)]
-mod tests;
-mod unet;
-
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
 
-pub use archive::FileError;
-pub use file::{Card, ModelFile, Pixels};
-pub use network::Network;
-pub use unet::{Architecture, UNet};
-
 use crate::concept::{Concept, Vocabulary};
 use crate::kernels::{DeviceError, Kernels};
+use crate::networks::{Card, FileError, ModelFile, Network, fingerprint};
 use crate::sampling::{Defaults, Denoiser};
+#[cfg(feature = "cpu")]
+use crate::worlds::mixtures;
 
 #[derive(Clone)]
 pub enum Kind {
     Network(Rc<Network>),
     #[cfg(feature = "cpu")]
-    Mixture(Rc<mixture::Mixture>),
+    Mixture(Rc<mixtures::Mixture>),
 }
 
 #[derive(Clone)]
@@ -54,8 +39,8 @@ impl Model {
     }
 
     #[cfg(feature = "cpu")]
-    pub fn mixture(json: &str) -> Result<Self, mixture::MixtureError> {
-        let mixture = mixture::Mixture::from_json(json)?;
+    pub fn mixture(json: &str) -> Result<Self, mixtures::MixtureError> {
+        let mixture = mixtures::Mixture::from_json(json)?;
         let (vocabulary, defaults) = (mixture.vocabulary(), mixture.defaults());
         Ok(Self { kind: Kind::Mixture(Rc::new(mixture)), vocabulary, defaults, hash: hash(json.as_bytes()) })
     }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use nalgebra::{DMatrix, DVector};
 
-use super::classifier::{Classifier, FEATURES};
-use crate::data::render::render;
-use crate::data::scene::{COLOURS, SHAPES, SIZE, Scene};
+use crate::evaluation::classifier::{Classifier, FEATURES};
 use crate::picture::Picture;
 use crate::random::Random;
+use crate::worlds::scenes::render::render;
+use crate::worlds::scenes::scene::{COLOURS, SHAPES, SIZE, Scene};
 
 pub struct Quality(Classifier);
 

@@ -1,16 +1,17 @@
 use std::rc::Rc;
 
 use super::archive::Format;
-use super::mixture::Mixture;
-use super::{FileError, Model, ModelFile, Network, fingerprint};
+use super::{FileError, ModelFile, Network, fingerprint};
 use crate::concept::{Concept, Description};
 use crate::kernels::cases::{largest_error, noise};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Kernels, Stock};
+use crate::model::Model;
 use crate::random::Random;
 use crate::training::growth::grow;
 use crate::training::presets::Preset;
 use crate::wait;
+use crate::worlds::mixtures::Mixture;
 
 const SCENES: &[u8] = include_bytes!("../../models/scenes.safetensors");
 

@@ -1,0 +1,11 @@
+//! Cubes, spheres and cylinders on a grey floor.
+
+mod camera;
+pub mod judge;
+pub mod quality;
+pub mod render;
+pub mod scene;
+mod solid;
+pub mod sprite;
+pub mod tasks;
+pub mod truth;
