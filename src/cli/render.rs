@@ -10,7 +10,7 @@ use super::sample::{Destination, seeds};
 use crate::picture::Picture;
 use crate::random::Random;
 use crate::worlds::scenes::render::render;
-use crate::worlds::scenes::scene::{COLOURS, SHAPES, Scene};
+use crate::worlds::scenes::scene::{COLOURS, SHAPES, SIZE, Scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,7 +28,8 @@ pub struct Arguments {
 pub fn run(Arguments { seed, count, out }: Arguments) -> Result<()> {
     let destination = Destination::new(&out)?;
     let scenes: Vec<_> = seeds(seed, count)?.map(|seed| (seed, Scene::random(&mut Random::new(&[seed])))).collect();
-    destination.write(scenes.iter().map(|(seed, scene)| (*seed, Picture::square(render(scene)), None)).collect())?;
+    destination
+        .write(scenes.iter().map(|(seed, scene)| (*seed, Picture::square(render(scene, SIZE)), None)).collect())?;
     for (seed, scene) in scenes {
         let objects = scene.objects.iter().map(|object| {
             let centre = object.centre.map(|axis| (f64::from(axis) * 1e4).round() / 1e4);

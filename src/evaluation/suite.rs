@@ -133,7 +133,10 @@ impl Suite<'_> {
             let by_luck =
                 |task: &Task| share(unconditional.iter().map(|it| counts(&task.expression, it, task.objects)));
             row.chance = Some(mean(tasks.iter().map(by_luck)));
-            let witnesses: Vec<_> = tasks.iter().map(|task| Picture::square(render(&task.witness))).collect();
+            let witnesses: Vec<_> = tasks
+                .iter()
+                .map(|task| Picture::square(render(&task.witness, crate::worlds::scenes::scene::SIZE)))
+                .collect();
             row.frechet = quality.distance(&pictures, &witnesses)?;
             let mut sheet = Vec::new();
             for task in tasks.iter().take(SHEET_TASKS) {

@@ -37,13 +37,13 @@ pub struct Scenes;
 impl Examples for Scenes {
     fn draw(&self, random: &mut Random) -> Example {
         let (concept, scene) = scene::training_example(random);
-        Example { concept, pixels: render(&scene), objects: scene.objects }
+        Example { concept, pixels: render(&scene, scene::SIZE), objects: scene.objects }
     }
 
     fn with_concepts(&self, count: usize, random: &mut Random) -> Described {
         let scene = Scene::random(random);
         let concepts = (0..count).map(|_| truth(&scene.objects, random)).collect();
-        Described { pixels: render(&scene), concepts }
+        Described { pixels: render(&scene, scene::SIZE), concepts }
     }
 
     fn concepts(&self, count: usize, random: &mut Random) -> Vec<Concept> {

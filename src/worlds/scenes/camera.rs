@@ -1,5 +1,5 @@
 //! The one camera. In the world, x points right, y up and z towards the viewer; the ground is y = 0.
-//! A unit is one pixel at the middle of the picture.
+//! At the middle of the picture, `SIZE` units span it.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -58,7 +58,7 @@ const DISTANCE: f32 = 320.0;
 
 pub const EYE: Vector = Vector::new(0.0, DISTANCE * SINE, DISTANCE * COSINE);
 
-/// The direction from the eye through a point of the picture, given in pixels. Its length is close to 1.
+/// The direction from the eye through a point of the picture, given in units. Its length is close to 1.
 pub fn ray(x: f32, y: f32) -> Vector {
     let middle = SIZE as f32 / 2.0;
     let (right, up) = ((x - middle) / DISTANCE, (middle - y) / DISTANCE);

@@ -16,7 +16,7 @@ fn labelled_scene(random: &mut Random) -> (Vec<f32>, Vec<bool>) {
     let scene = Scene::random(random);
     let mut present = vec![false; COLOURS.len() * SHAPES.len()];
     scene.objects.iter().for_each(|object| present[object.colour * SHAPES.len() + object.shape] = true);
-    (render(&scene), present)
+    (render(&scene, SIZE), present)
 }
 
 impl Quality {

@@ -1,9 +1,10 @@
 //! What a scene holds, the prior over scenes, and labelled draws from it.
 
+pub use super::statement::{Object, distance};
 use crate::concept::{Concept, Description, Point, Relation, Vocabulary};
 use crate::random::Random;
 
-/// The width and height of a picture, in pixels.
+/// The width and height of a picture, in the units of its geometry. The judge reads a pixel to the unit.
 pub const SIZE: usize = 64;
 pub const COLOURS: [&str; 6] = ["red", "green", "blue", "yellow", "purple", "cyan"];
 pub const SHAPES: [&str; 3] = ["cube", "sphere", "cylinder"];
@@ -21,22 +22,6 @@ pub fn vocabulary() -> Vocabulary {
         colours: COLOURS.map(String::from).into(),
         shapes: SHAPES.map(String::from).into(),
         range: RANGE,
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Object {
-    /// An index into [`COLOURS`].
-    pub colour: usize,
-    /// An index into [`SHAPES`].
-    pub shape: usize,
-    /// The centre of the object as it is drawn.
-    pub centre: Point,
-}
-
-impl Object {
-    pub fn fits(&self, description: Description) -> bool {
-        description.fits(self.colour, self.shape)
     }
 }
 
@@ -71,10 +56,6 @@ fn random_count(random: &mut Random) -> usize {
 
 fn random_looks(count: usize, random: &mut Random) -> Vec<Look> {
     (0..count).map(|_| (random.below(COLOURS.len()), random.below(SHAPES.len()))).collect()
-}
-
-pub fn distance(from: Point, to: Point) -> f32 {
-    ((from[0] - to[0]).powi(2) + (from[1] - to[1]).powi(2)).sqrt()
 }
 
 /// `count` centres, each uniform over the part of [`RANGE`] that is [`MIN_SEPARATION`] from those before it.

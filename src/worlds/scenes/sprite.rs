@@ -12,7 +12,7 @@ const KEY: Vector = Vector::new(-0.58, 0.77, 0.266);
 const FILL: Vector = Vector::new(0.87, 0.2, 0.45);
 /// The normal that mirrors the key light into the eye.
 const MIRROR: Vector = Vector::new(-0.321, 0.719, 0.616);
-/// How far an object can extend from its centre, in pixels across and down.
+/// How far an object can extend from its centre, in units across and down.
 const REACH: [f32; 2] = [8.4, 9.6];
 /// Samples along each side of a pixel that has an edge in it.
 const EDGE_SAMPLES: usize = 4;
@@ -27,36 +27,36 @@ pub struct Fragment {
 
 pub struct Sprite {
     solid: Solid,
-    /// In pixels.
+    /// The picture's side, in pixels.
+    size: usize,
+    /// In units.
     centre: [f32; 2],
     /// In the world.
     position: Vector,
 }
 
 impl Sprite {
-    pub fn new(shape: usize, centre: Point) -> Self {
+    pub fn new(shape: usize, centre: Point, size: usize) -> Self {
         let (solid, centre) = (Solid::ALL[shape], centre.map(|fraction| fraction * SIZE as f32));
-        Self { solid, centre, position: camera::unproject(centre[0], centre[1], solid.half_height()) }
+        Self { solid, size, centre, position: camera::unproject(centre[0], centre[1], solid.half_height()) }
     }
 
     /// Visits the column, row and fragment of every pixel that the object covers.
     pub fn fragments(&self, mut visit: impl FnMut(usize, usize, Fragment)) {
-        let [columns, rows] = [0, 1].map(|axis| span(self.centre[axis] - REACH[axis], self.centre[axis] + REACH[axis]));
+        let [columns, rows] =
+            [0, 1].map(|axis| self.span(self.centre[axis] - REACH[axis], self.centre[axis] + REACH[axis]));
         let faces_along = |row: usize| {
-            let mut faces = [None; SIZE + 1];
-            for (column, face) in faces.iter_mut().enumerate().take(columns.end + 1).skip(columns.start) {
-                *face = self.hit(column as f32, row as f32).map(|hit| hit.face);
-            }
-            faces
+            let face = |column: usize| self.hit(column as f32, row as f32).map(|hit| hit.face);
+            (columns.start..=columns.end).map(face).collect::<Vec<_>>()
         };
         let mut above = faces_along(rows.start);
         for row in rows {
             let below = faces_along(row + 1);
-            for column in columns.clone() {
-                let smooth = [above[column + 1], below[column], below[column + 1]] == [above[column]; 3];
+            for (at, column) in columns.clone().enumerate() {
+                let smooth = [above[at + 1], below[at], below[at + 1]] == [above[at]; 3];
                 if !smooth {
                     visit(column, row, self.sample(column, row, EDGE_SAMPLES));
-                } else if above[column].is_some() {
+                } else if above[at].is_some() {
                     visit(column, row, self.sample(column, row, 1));
                 }
             }
@@ -67,9 +67,10 @@ impl Sprite {
     /// Visits the column and row of every pixel of ground near the object, with the share of brightness it keeps.
     pub fn shadow(&self, mut visit: impl FnMut(usize, usize, f32)) {
         let [x, y] = self.centre;
-        for row in span(y - 4.0, y + 12.0) {
-            for column in span(x - 12.0, x + 20.0) {
-                let point = camera::unproject(column as f32 + 0.5, row as f32 + 0.5, 0.0) - self.position;
+        for row in self.span(y - 4.0, y + 12.0) {
+            for column in self.span(x - 12.0, x + 20.0) {
+                let [across, down] = [column, row].map(|pixel| (pixel as f32 + 0.5) * self.pixel());
+                let point = camera::unproject(across, down, 0.0) - self.position;
                 let (miss, travelled) = self.solid.clearance(point, KEY);
                 let penumbra = 1.0 + 0.13 * travelled;
                 let cast = fade(miss, -penumbra, penumbra) / (1.0 + 0.025 * travelled);
@@ -79,8 +80,19 @@ impl Sprite {
         }
     }
 
+    /// The side of a pixel, in units.
+    fn pixel(&self) -> f32 {
+        SIZE as f32 / self.size as f32
+    }
+
+    /// The pixels of a row or a column that touch an interval of units.
+    fn span(&self, from: f32, to: f32) -> Range<usize> {
+        ((from / self.pixel()) as usize).min(self.size)..((to / self.pixel()).ceil() as usize).min(self.size)
+    }
+
+    /// `x` and `y` are in pixels.
     fn hit(&self, x: f32, y: f32) -> Option<Hit> {
-        self.solid.hit(EYE - self.position, camera::ray(x, y))
+        self.solid.hit(EYE - self.position, camera::ray(x * self.pixel(), y * self.pixel()))
     }
 
     /// The mean over a grid of `side` by `side` rays. The grid is sheared so that no two share a row or a column,
@@ -118,11 +130,6 @@ impl Sprite {
     }
 }
 
-/// The pixels of a row or a column that touch an interval.
-fn span(from: f32, to: f32) -> Range<usize> {
-    (from as usize).min(SIZE)..(to.ceil() as usize).min(SIZE)
-}
-
 /// A smooth step from 1 at `from` down to 0 at `to`.
 fn fade(value: f32, from: f32, to: f32) -> f32 {
     let part = ((to - value) / (to - from)).clamp(0.0, 1.0);
@@ -137,7 +144,7 @@ mod tests {
     /// Every shape in the corners, along the sides and in the middle of the range.
     fn sprites() -> impl Iterator<Item = Sprite> {
         let stops = [RANGE[0], 0.5, RANGE[1]];
-        (0..SHAPES.len() * 9).map(move |case| Sprite::new(case / 9, [stops[case % 3], stops[case / 3 % 3]]))
+        (0..SHAPES.len() * 9).map(move |case| Sprite::new(case / 9, [stops[case % 3], stops[case / 3 % 3]], SIZE))
     }
 
     #[test]

@@ -1,12 +1,11 @@
 //! Whether an expression is true of the objects in a picture.
 
 use super::judge::Reading;
+use super::statement::PLACE_TOLERANCE;
 use crate::concept::{Concept, Point};
 use crate::expression::{Expression, Region};
 use crate::worlds::scenes::scene::{Object, any_related, distance};
 
-/// How far a centre may lie from the point that was asked for: under 4 pixels, and about half an object's radius.
-pub const PLACE_TOLERANCE: f32 = 0.06;
 /// Strong guidance floods a scene with objects, which would make almost any concept true by chance.
 pub const OBJECT_LIMIT: usize = 6;
 

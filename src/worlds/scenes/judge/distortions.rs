@@ -22,7 +22,7 @@ fn sample(picture: &[f32], [x, y]: [f32; 2], channel: usize) -> f32 {
 }
 
 pub fn draw(objects: &[Object]) -> Picture {
-    render(&Scene { objects: objects.to_vec() })
+    render(&Scene { objects: objects.to_vec() }, SIZE)
 }
 
 /// Far enough from the border to be enlarged, or to have a neighbour.

@@ -15,14 +15,14 @@ const MARK_AREA: usize = 2 * SPECK_AREA;
 
 /// The middle of every connected mark on the ground that is neither a candidate nor its shadow.
 pub fn marks(pixels: &[[f32; 3]], candidates: &[Candidate]) -> Vec<Point> {
-    let bare = render(&Scene::default());
+    let bare = render(&Scene::default(), SIZE);
     let brightness = |pixel: &[f32]| pixel.iter().sum::<f32>() / 3.0;
     let excess: Vec<_> = pixels.iter().zip(bare.chunks(3)).map(|(a, b)| brightness(a) - brightness(b)).collect();
     let exposure = *excess.clone().select_nth_unstable_by(excess.len() / 2, f32::total_cmp).1;
 
     let mut allowed_darkening = vec![PLAIN_CONTRAST; pixels.len()];
     for object in candidates.iter().map(Candidate::object) {
-        Sprite::new(object.shape, object.centre).shadow(|column, row, kept| {
+        Sprite::new(object.shape, object.centre, SIZE).shadow(|column, row, kept| {
             let pixel = row * SIZE + column;
             allowed_darkening[pixel] += SHADOW_DEPTH * (1.0 - kept) * bare[3 * pixel];
         });

@@ -19,7 +19,7 @@ static TRACINGS: LazyLock<[[[Tracing; SHAPES.len()]; VIEWS.len()]; VIEWS.len()]>
 
 fn trace(shape: usize, centre: [usize; 2]) -> Tracing {
     let mut tracing = Tracing::default();
-    Sprite::new(shape, centre.map(|pixel| pixel as f32 / SIZE as f32)).fragments(|column, row, fragment| {
+    Sprite::new(shape, centre.map(|pixel| pixel as f32 / SIZE as f32), SIZE).fragments(|column, row, fragment| {
         tracing[row + SIDE / 2 - centre[1]][column + SIDE / 2 - centre[0]] = fragment;
     });
     tracing
