@@ -1,33 +1,69 @@
-// Cosine attention: the twin of `Kernels::attend`. An invocation serves one query of one head.
-// The host defines TOKENS, HEADS, SHARPNESS and LENGTH_FLOOR. A head's 16 channels are one matrix.
+// The twin of `Kernels::attend`. An invocation serves one query of one head, in one pass over the keys.
+// The host defines COSINE, SHARPNESS, LENGTH_FLOOR, HEADS and CELLS, the number of queries; and, in quads of four
+// channels, QUADS for a head, QUERY_STRIDE for a cell of the queries and CONTEXT_STRIDE for one of the context.
 
-@group(0) @binding(0) var<storage, read> qkv: array<mat4x4f>;
-@group(0) @binding(1) var<storage, read_write> output: array<mat4x4f>;
-
-fn inner(a: mat4x4f, b: mat4x4f) -> f32 {
-    return dot(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3], vec4f(1.0));
+// Matches `extent` in `Wgsl::attend`.
+struct Extent {
+    rows: u32,
+    cells: u32,
 }
 
-fn inverse_length(vector: mat4x4f) -> f32 {
-    return inverseSqrt(inner(vector, vector) + LENGTH_FLOOR);
+@group(0) @binding(0) var<storage, read> queries: array<vec4f>;
+@group(0) @binding(1) var<storage, read> context: array<vec4f>;
+@group(0) @binding(2) var<storage, read> extent: Extent;
+@group(0) @binding(3) var<storage, read_write> output: array<vec4f>;
+
+const WIDTH = HEADS * QUADS;
+
+fn inverse_length(squares: vec4f) -> f32 {
+    return inverseSqrt(dot(squares, vec4f(1.0)) + LENGTH_FLOOR);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let head = id.x / TOKENS;
+    let head = id.x / CELLS;
     if head >= HEADS { return; }
-    let first = id.y * TOKENS;
-    let token = first + id.x % TOKENS;
-    let query = qkv[token * 3 * HEADS + head];
-    let sharpness = SHARPNESS * inverse_length(query);
+    let cell = id.y * CELLS + id.x % CELLS;
 
-    var total = 0.0;
-    var blend = mat4x4f();
-    for (var other = first; other < first + TOKENS; other++) {
-        let key = qkv[(other * 3 + 1) * HEADS + head];
-        let odds = exp(sharpness * inner(query, key) * inverse_length(key));
-        total += odds;
-        blend += odds * qkv[(other * 3 + 2) * HEADS + head];
+    var query: array<vec4f, QUADS>;
+    var squares = vec4f();
+    for (var quad = 0u; quad < QUADS; quad++) {
+        query[quad] = queries[cell * QUERY_STRIDE + head * QUADS + quad];
+        squares += query[quad] * query[quad];
     }
-    output[token * HEADS + head] = blend * (1.0 / total);
+    let sharpness = select(SHARPNESS, SHARPNESS * inverse_length(squares), COSINE);
+
+    var blend: array<vec4f, QUADS>;
+    var total = 0.0;
+    var peak = -1e30;
+    let first = id.y % extent.rows * extent.cells;
+    for (var other = first; other < first + extent.cells; other++) {
+        let key = (other + 1) * CONTEXT_STRIDE - 2 * WIDTH + head * QUADS;
+        var products = vec4f();
+        squares = vec4f();
+        for (var quad = 0u; quad < QUADS; quad++) {
+            let part = context[key + quad];
+            products += query[quad] * part;
+            if COSINE { squares += part * part; }
+        }
+        let logit = sharpness * dot(products, vec4f(1.0));
+        var odds = 0.0;
+        var kept = 1.0;
+        if COSINE {
+            odds = exp(logit * inverse_length(squares));
+        } else {
+            // Odds are relative to the largest so far, so the sums shrink when a larger one comes.
+            let higher = max(peak, logit);
+            kept = exp(max(peak - higher, -60.0));
+            odds = exp(max(logit - higher, -60.0));
+            peak = higher;
+        }
+        total = total * kept + odds;
+        for (var quad = 0u; quad < QUADS; quad++) {
+            blend[quad] = blend[quad] * kept + odds * context[key + WIDTH + quad];
+        }
+    }
+    for (var quad = 0u; quad < QUADS; quad++) {
+        output[cell * WIDTH + head * QUADS + quad] = blend[quad] / total;
+    }
 }

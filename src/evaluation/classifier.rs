@@ -56,7 +56,7 @@ impl Classifier {
     fn forward(&self, leaves: &Leaves, pictures: &[Vec<f32>]) -> [Tensor<4>; 2] {
         let centred = pictures.iter().flatten().map(|value| 4.0 * (value - 0.5)).collect();
         let input = Simd.upload(centred, [pictures.len(), self.size, self.size, 3]);
-        let input = Simd.framed(&input, self.size.next_multiple_of(2 * Architecture::patch_for(self.size)));
+        let input = Simd.framed(&input, [self.size.next_multiple_of(2 * Architecture::patch_for(self.size)); 2]);
         let apply = |input: &Tensor<4>, (name, shape): &(String, ConvShape), activate| {
             DifferentiableSimd.conv(input, &leaves.layer(name, *shape), Fusion { activate, ..Fusion::NONE })
         };

@@ -2,13 +2,11 @@
 
 use burn::tensor::Tensor;
 
-use super::{Choice, Conv, ConvShape, FIELDS, Fusion, Guide, Kernels, MODULATION_TERMS};
+use super::{AttentionShape, Choice, Conv, ConvShape, FIELDS, Fusion, Guide, Kernels, MODULATION_TERMS};
 use super::{Modulation, Move, Term, Update, Window};
 use crate::random::Random;
 
 pub type Case = Box<dyn Fn(&dyn Kernels) -> Tensor<4>>;
-
-pub const ATTENTION_SHAPES: [[usize; 4]; 2] = [[2, 8, 8, 192], [3, 3, 3, 48]];
 
 /// The largest difference, as a share of the largest expected value. A NaN makes it NaN.
 pub fn largest_error(actual: &[f32], expected: &[f32]) -> f32 {
@@ -95,6 +93,47 @@ impl ConvCase {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct AttentionCase {
+    shape: AttentionShape,
+    queries: [usize; 4],
+    /// `None` for self-attention.
+    context: Option<[usize; 4]>,
+    spread: f32,
+}
+
+impl AttentionCase {
+    pub fn all() -> Vec<Self> {
+        let case = |width, head_width, cosine, queries, context| Self {
+            shape: AttentionShape { width, head_width, cosine },
+            queries,
+            context,
+            spread: 1.0,
+        };
+        vec![
+            case(64, 16, true, [2, 8, 8, 192], None),
+            case(16, 16, true, [3, 3, 5, 48], None),
+            case(32, 16, true, [6, 9, 10, 32], Some([3, 1, 5, 64])),
+            case(24, 12, true, [2, 4, 4, 28], Some([1, 1, 2, 52])),
+            case(16, 4, false, [4, 2, 3, 16], Some([2, 7, 1, 32])),
+            case(128, 128, false, [1, 12, 6, 384], None),
+            // Logits in the hundreds, whose exponentials would overflow.
+            Self { spread: 8.0, ..case(16, 8, false, [2, 4, 6, 48], None) },
+        ]
+    }
+
+    /// The queries, and then the context if it is another tensor.
+    pub fn operands(self, kernels: &dyn Kernels) -> Vec<Tensor<4>> {
+        let random = &mut Random::new(&[6]);
+        let draw = |dims: [usize; 4]| kernels.upload(normals(dims.iter().product(), self.spread, random), dims);
+        [self.queries].into_iter().chain(self.context).map(draw).collect()
+    }
+
+    pub fn run(self, kernels: &dyn Kernels, operands: &[Tensor<4>]) -> Tensor<4> {
+        kernels.attend(&operands[0], &operands[operands.len() - 1], self.shape)
+    }
+}
+
 /// Two samples, three concepts, two masks, and an OR inside an OR.
 fn guidance_case(kernels: &dyn Kernels, operation: &str) -> Tensor<4> {
     let random = &mut Random::new(&[5]);
@@ -133,14 +172,13 @@ pub fn all() -> Vec<(String, Case)> {
     for case in ConvCase::all() {
         cases.push((format!("{case:?}"), Box::new(move |kernels| case.run(kernels, &case.operands(kernels)))));
     }
-    for dims in ATTENTION_SHAPES {
-        let attend = move |kernels: &dyn Kernels| kernels.attend(&noise(kernels, dims, &mut Random::new(&[6])));
-        cases.push((format!("attend {dims:?}"), Box::new(attend)));
+    for case in AttentionCase::all() {
+        cases.push((format!("{case:?}"), Box::new(move |kernels| case.run(kernels, &case.operands(kernels)))));
     }
-    for side in [5, 12] {
+    for size in [[5, 4], [12, 21], [4, 10]] {
         let frame =
-            move |kernels: &dyn Kernels| kernels.frame(&noise(kernels, [2, 9, 9, 3], &mut Random::new(&[7])), side);
-        cases.push((format!("frame to {side}"), Box::new(frame)));
+            move |kernels: &dyn Kernels| kernels.frame(&noise(kernels, [2, 9, 7, 3], &mut Random::new(&[7])), size);
+        cases.push((format!("frame to {size:?}"), Box::new(frame)));
     }
     for operation in ["update: samples", "update: denoised", "track", "gate"] {
         cases.push((operation.into(), Box::new(move |kernels| guidance_case(kernels, operation))));

@@ -15,15 +15,15 @@ use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, SourceTemplate,
 
 pub use super::shader::Tile;
 use super::shader::{Shader, WORKGROUP};
-use super::{Conv, ConvShape, DeviceError, Download, Fusion, Guide, HEAD_WIDTH, Kernels, Move, Update, Window};
+use super::{AttentionShape, Conv, ConvShape, DeviceError, Download, Fusion, Guide, Kernels, Move, Update, Window};
 
 #[derive(Clone)]
 pub struct Wgsl {
     device: cubecl::Device,
     client: Client,
     tile: Tile,
-    /// Each convolution's row counts, uploaded once: an upload between two dispatches would split the pass.
-    rows: RefCell<HashMap<[u32; 6], Handle>>,
+    /// The counts that dispatches read, each set uploaded once: an upload between two dispatches would split the pass.
+    counts: RefCell<HashMap<Vec<u32>, Handle>>,
     /// During a rehearsal, the shaders that were asked for and not run. Clones share it.
     rehearsal: Rc<RefCell<Option<Vec<Shader>>>>,
 }
@@ -59,7 +59,10 @@ impl Wgsl {
         let DispatchDevice::Cube(device) = device.as_dispatch().clone() else { unreachable!("a wgpu device") };
         let is_software = setup.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let tile = if is_software { Tile::SOFTWARE } else { Tile::HARDWARE };
-        Ok((Self { client: device.client(), device, tile, rows: RefCell::default(), rehearsal: Rc::default() }, setup))
+        Ok((
+            Self { client: device.client(), device, tile, counts: RefCell::default(), rehearsal: Rc::default() },
+            setup,
+        ))
     }
 
     pub fn with_tile(self, tile: Tile) -> Self {
@@ -97,6 +100,12 @@ impl Wgsl {
 
     fn empty(&self, shape: [usize; 4]) -> Tensor<4> {
         self.wrap(self.client.empty(shape.iter().product::<usize>() * size_of::<f32>()), shape)
+    }
+
+    fn counts(&self, counts: &[usize]) -> Handle {
+        let words = counts.iter().map(|&count| count as u32).collect();
+        let upload = |words: &Vec<u32>| self.client.create_from_slice(bytemuck::cast_slice(words));
+        self.counts.borrow_mut().entry(words).or_insert_with_key(upload).clone()
     }
 
     /// Runs `invocations` for each of `rows`. The buffers are in the order of the shader's bindings.
@@ -178,9 +187,7 @@ impl Kernels for Wgsl {
         let (table, column, fields) = modulation.map_or((absent, 0, absent), |it| (it.table, it.column, it.fields));
         let residual_repeat = residual.map_or(1, |residual| dims[0] * repeat / residual.dims()[0]);
         let rows = [repeat, table.dims()[0], table.dims()[3], column, fields.dims()[0], residual_repeat];
-        let rows = rows.map(|count| count as u32);
-        let upload = || self.client.create_from_slice(bytemuck::cast_slice(&rows));
-        let rows = self.rows.borrow_mut().entry(rows).or_insert_with(upload).clone();
+        let rows = self.counts(&rows);
 
         let (modulated, has_residual) = (modulation.is_some(), residual.is_some());
         let shader = Shader::Conv { shape, cells: [height, width], tile, modulated, activate, residual: has_residual };
@@ -191,19 +198,21 @@ impl Kernels for Wgsl {
         output
     }
 
-    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
-        let [rows, height, width, channels] = qkv.dims();
-        let output = self.empty([rows, height, width, channels / 3]);
-        let (tokens, heads) = (height * width, channels / 3 / HEAD_WIDTH);
-        self.launch(Shader::Attend { tokens, heads }, tokens * heads, rows, [qkv, &output].map(handle));
+    fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
+        let ([rows, height, width, query_stride], from) = (queries.dims(), context.dims());
+        let (cells, output) = (height * width, self.empty([rows, height, width, shape.width]));
+        let extent = self.counts(&[from[0], from[1] * from[2]]);
+        let shader = Shader::Attend { shape, cells, strides: [query_stride, from[3]] };
+        let buffers = [handle(queries), handle(context), extent, handle(&output)];
+        self.launch(shader, cells * shape.width / shape.head_width, rows, buffers);
         output
     }
 
-    fn frame(&self, pictures: &Tensor<4>, side: usize) -> Tensor<4> {
-        let [rows, from, _, channels] = pictures.dims();
-        let output = self.empty([rows, side, side, channels]);
-        let shader = Shader::Frame { from, to: side, channels };
-        self.launch(shader, side * side * channels, rows, [pictures, &output].map(handle));
+    fn frame(&self, pictures: &Tensor<4>, [height, width]: [usize; 2]) -> Tensor<4> {
+        let [rows, own_height, own_width, channels] = pictures.dims();
+        let output = self.empty([rows, height, width, channels]);
+        let shader = Shader::Frame { from: [own_height, own_width * channels], to: [height, width * channels] };
+        self.launch(shader, height * width * channels, rows, [pictures, &output].map(handle));
         output
     }
 

@@ -2,10 +2,10 @@
 
 use burn::tensor::Tensor;
 
-/// Channels in one attention head.
+/// Channels in one head of our own networks' attention.
 pub const HEAD_WIDTH: usize = 16;
-/// An attention logit is this times the cosine of query and key, so its exponential cannot overflow.
-pub const SHARPNESS: f32 = 8.0;
+/// A cosine attention's logit is this times the cosine of query and key, so its exponential cannot overflow.
+const SHARPNESS: f32 = 8.0;
 /// Maps over the picture that a modulation adds, each times a vector of channels.
 pub const FIELDS: usize = 4;
 /// Vectors in one modulation: a scale, then one for each field.
@@ -97,4 +97,26 @@ pub struct Modulation<'a> {
     pub column: usize,
     /// `[rows, height, width, FIELDS]`
     pub fields: &'a Tensor<4>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AttentionShape {
+    /// Channels of the queries, of the keys, of the values and of the result.
+    pub width: usize,
+    /// A multiple of 4 that divides `width`.
+    pub head_width: usize,
+    /// Whether queries and keys are brought to length 1. If not, it is the scaled dot product.
+    pub cosine: bool,
+}
+
+impl AttentionShape {
+    /// The attention of our own networks.
+    pub fn cosine(width: usize) -> Self {
+        Self { width, head_width: HEAD_WIDTH, cosine: true }
+    }
+
+    /// What multiplies the dot product of a query and a key.
+    pub fn sharpness(self) -> f32 {
+        if self.cosine { SHARPNESS } else { (self.head_width as f32).sqrt().recip() }
+    }
 }

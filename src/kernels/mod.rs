@@ -20,7 +20,7 @@ use std::pin::Pin;
 use burn::tensor::{Device, Tensor, TensorData};
 
 pub use guidance::{Choice, Guide, Move, Term, Update};
-pub use layers::{Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation, SHARPNESS, Window};
+pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation, Window};
 pub use stock::Stock;
 
 #[derive(Debug, thiserror::Error)]
@@ -52,17 +52,17 @@ pub trait Kernels {
     /// `residual + silu(modulate(input * weight) + bias)`, with the parts that `fusion` asks for.
     fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4>;
 
-    /// Cosine attention among the pixels of each row. The channels of `qkv` are the queries, keys and values in turn.
-    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4>;
+    /// Each cell of `queries` attends to every cell of `context`, whose rows are cycled through if they are fewer.
+    /// The queries are the first `width` channels, and the keys and then the values are the last `2·width` of
+    /// `context`, so self-attention passes one tensor twice. Both have a multiple of 4 channels.
+    fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4>;
 
-    /// Pads square pictures with zeros, or crops them, on the right and below.
-    fn frame(&self, pictures: &Tensor<4>, side: usize) -> Tensor<4> {
-        stock::frame(pictures, side)
-    }
+    /// Pads pictures with zeros, or crops them, on the right and below, to `[height, width]`.
+    fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4>;
 
-    /// `frame`, at no cost for pictures that have that side already.
-    fn framed(&self, pictures: &Tensor<4>, side: usize) -> Tensor<4> {
-        if pictures.dims()[1] == side { pictures.clone() } else { self.frame(pictures, side) }
+    /// `frame`, at no cost for pictures that have that size already.
+    fn framed(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {
+        if pictures.dims()[1..3] == size { pictures.clone() } else { self.frame(pictures, size) }
     }
 
     /// Composes the predictions and moves the samples. Returns the new samples and the composed prediction.

@@ -1,7 +1,7 @@
 //! The WGSL files, each specialised by a header of constants.
 
 use crate::kernels::stock::LENGTH_FLOOR;
-use crate::kernels::{ConvShape, SHARPNESS, Window};
+use crate::kernels::{AttentionShape, ConvShape, Window};
 
 pub const WORKGROUP: usize = 64;
 
@@ -27,8 +27,8 @@ impl Tile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
     Conv { shape: ConvShape, cells: [usize; 2], tile: Tile, modulated: bool, activate: bool, residual: bool },
-    Attend { tokens: usize, heads: usize },
-    Frame { from: usize, to: usize, channels: usize },
+    Attend { shape: AttentionShape, cells: usize, strides: [usize; 2] },
+    Frame { from: [usize; 2], to: [usize; 2] },
     Update,
     Track,
     Gate,
@@ -62,15 +62,18 @@ impl Shader {
                 );
                 (header, include_str!("../../shaders/conv.wgsl"))
             }
-            Self::Attend { tokens, heads } => {
+            Self::Attend { shape, cells, strides } => {
+                let (heads, quads, cosine) = (shape.width / shape.head_width, shape.head_width / 4, shape.cosine);
+                let ([query_stride, context_stride], sharpness) = (strides.map(|stride| stride / 4), shape.sharpness());
                 let header = format!(
-                    "const TOKENS = {tokens}u; const HEADS = {heads}u;
-                     const SHARPNESS = {SHARPNESS}f; const LENGTH_FLOOR = {LENGTH_FLOOR}f;"
+                    "const CELLS = {cells}u; const HEADS = {heads}u; const QUADS = {quads}u; const COSINE = {cosine};
+                     const QUERY_STRIDE = {query_stride}u; const CONTEXT_STRIDE = {context_stride}u;
+                     const SHARPNESS = {sharpness}f; const LENGTH_FLOOR = {LENGTH_FLOOR}f;"
                 );
                 (header, include_str!("../../shaders/attend.wgsl"))
             }
-            Self::Frame { from, to, channels } => (
-                format!("const FROM = {from}u; const TO = {to}u; const CHANNELS = {channels}u;"),
+            Self::Frame { from, to } => (
+                format!("const FROM = vec2u({}, {}); const TO = vec2u({}, {});", from[0], from[1], to[0], to[1]),
                 include_str!("../../shaders/frame.wgsl"),
             ),
             Self::Update => (guide(), include_str!("../../shaders/update.wgsl")),
@@ -89,8 +92,8 @@ mod tests {
     #[test]
     fn naga_translates_every_shader() {
         let mut shaders = vec![
-            Shader::Attend { tokens: 64, heads: 4 },
-            Shader::Frame { from: 17, to: 20, channels: 3 },
+            Shader::Attend { shape: AttentionShape::cosine(64), cells: 64, strides: [192; 2] },
+            Shader::Frame { from: [17, 51], to: [20, 60] },
             Shader::Update,
             Shader::Track,
             Shader::Gate,

@@ -5,7 +5,7 @@ use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Tensor};
 
-use super::{Conv, FIELDS, Fusion, Guide, HEAD_WIDTH, Kernels, Modulation, Move, SHARPNESS, Term, Update, Window};
+use super::{AttentionShape, Conv, FIELDS, Fusion, Guide, Kernels, Modulation, Move, Term, Update, Window};
 
 /// Keeps the length of a zero query or key away from zero.
 pub(super) const LENGTH_FLOOR: f32 = 1e-4;
@@ -33,17 +33,33 @@ impl Kernels for Stock {
         }
     }
 
-    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
-        let [rows, height, width, channels] = qkv.dims();
-        let channels = channels / 3;
-        let [query, key, value] = [0, 1, 2].map(|part| {
-            let part = qkv.clone().narrow(3, part * channels, channels);
-            part.reshape([rows, height * width, channels / HEAD_WIDTH, HEAD_WIDTH]).swap_dims(1, 2)
-        });
-        let unit =
-            |vectors: Tensor<4>| vectors.clone() / ((vectors.clone() * vectors).sum_dim(3) + LENGTH_FLOOR).sqrt();
-        let attention = softmax(unit(query).matmul(unit(key).swap_dims(2, 3)) * SHARPNESS, 3);
-        attention.matmul(value).swap_dims(1, 2).reshape([rows, height, width, channels])
+    fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
+        let ([rows, height, width, _], channels) = (queries.dims(), context.dims()[3]);
+        let heads = |tensor: &Tensor<4>, first: usize| {
+            let cells = tensor.dims()[1] * tensor.dims()[2];
+            let part = cycle(&tensor.clone().narrow(3, first, shape.width), rows);
+            part.reshape([rows, cells, shape.width / shape.head_width, shape.head_width]).swap_dims(1, 2)
+        };
+        let direction = |vectors: Tensor<4>| match shape.cosine {
+            true => vectors.clone() / ((vectors.clone() * vectors).sum_dim(3) + LENGTH_FLOOR).sqrt(),
+            false => vectors,
+        };
+        let [query, key] = [heads(queries, 0), heads(context, channels - 2 * shape.width)].map(direction);
+        let weights = softmax(query.matmul(key.swap_dims(2, 3)) * shape.sharpness(), 3);
+        let blended = weights.matmul(heads(context, channels - shape.width));
+        blended.swap_dims(1, 2).reshape([rows, height, width, shape.width])
+    }
+
+    fn frame(&self, pictures: &Tensor<4>, [height, width]: [usize; 2]) -> Tensor<4> {
+        [(1, height), (2, width)].into_iter().fold(pictures.clone(), |pictures, (axis, length)| {
+            match length.checked_sub(pictures.dims()[axis]) {
+                Some(margin @ 1..) => {
+                    let zeros = (pictures.clone().narrow(axis, 0, 1) * 0.0).repeat_dim(axis, margin);
+                    Tensor::cat(vec![pictures, zeros], axis)
+                }
+                _ => pictures.narrow(axis, 0, length),
+            }
+        })
     }
 }
 
@@ -68,8 +84,7 @@ fn convolve(input: Tensor<4>, layer: &Conv) -> Tensor<4> {
 
 fn modulate(hidden: Tensor<4>, Modulation { table, column, fields }: Modulation) -> Tensor<4> {
     let [rows, _, _, channels] = hidden.dims();
-    let cycle = |tensor: &Tensor<4>| tensor.clone().repeat_dim(0, rows / tensor.dims()[0]);
-    let (table, fields) = (cycle(table), cycle(fields));
+    let (table, fields) = (cycle(table, rows), cycle(fields, rows));
     let vector = |term: usize| table.clone().narrow(3, column + term * channels, channels);
     (0..FIELDS)
         .fold(hidden * (vector(0) + 1.0), |sum, field| sum + fields.clone().narrow(3, field, 1) * vector(1 + field))
@@ -84,14 +99,12 @@ fn stretch(tensor: Tensor<4>, rows: usize) -> Tensor<4> {
     tensor.repeat_dim(1, rows / own_rows).reshape([rows, height, width, channels])
 }
 
-pub(super) fn frame(pictures: &Tensor<4>, side: usize) -> Tensor<4> {
-    [1, 2].into_iter().fold(pictures.clone(), |pictures, axis| match side.checked_sub(pictures.dims()[axis]) {
-        Some(margin @ 1..) => {
-            let zeros = pictures.clone().narrow(axis, 0, margin) * 0.0;
-            Tensor::cat(vec![pictures, zeros], axis)
-        }
-        _ => pictures.narrow(axis, 0, side),
-    })
+/// Repeats all the rows in turn until there are `rows`.
+fn cycle(tensor: &Tensor<4>, rows: usize) -> Tensor<4> {
+    match rows / tensor.dims()[0] {
+        1 => tensor.clone(),
+        times => tensor.clone().repeat_dim(0, times),
+    }
 }
 
 /// One row of every sample's predictions.

@@ -13,7 +13,9 @@ use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::conditioning::{Conditions, NOISE_FEATURES};
-use crate::kernels::{Conv, ConvShape, Fusion, HEAD_WIDTH, Kernels, MODULATION_TERMS, Modulation, Window};
+use crate::kernels::{
+    AttentionShape, Conv, ConvShape, Fusion, HEAD_WIDTH, Kernels, MODULATION_TERMS, Modulation, Window,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -171,7 +173,10 @@ impl UNet {
             let hidden = kernels.conv(&x, &block.first, Fusion { repeat, modulation, activate: true, residual: None });
             let x = kernels.conv(&hidden, &block.second, Fusion::adding(&x));
             match &block.attention {
-                Some([qkv, merge]) => kernels.conv(&kernels.attend(&plain(&x, qkv)), merge, Fusion::adding(&x)),
+                Some([qkv, merge]) => {
+                    let (qkv, shape) = (plain(&x, qkv), AttentionShape::cosine(merge.shape.inputs));
+                    kernels.conv(&kernels.attend(&qkv, &qkv, shape), merge, Fusion::adding(&x))
+                }
                 None => x,
             }
         };
@@ -179,13 +184,13 @@ impl UNet {
         let [encoder, middle, _] = self.architecture.blocks;
         let gain = Some(Modulation { table: &conditions.gain, column: 0, fields: &conditions.fields.shared[0] });
         let Architecture { size, patch, .. } = self.architecture;
-        let padded = kernels.framed(noisy, size.next_multiple_of(2 * patch));
+        let padded = kernels.framed(noisy, [size.next_multiple_of(2 * patch); 2]);
         let patches = kernels.conv(&padded, &self.stem, Fusion { modulation: gain, ..Fusion::NONE });
         let skip = (0..encoder).fold(patches, apply);
         let trunk = apply(plain(&skip, &self.down), encoder);
         let coarse = (encoder + 1..encoder + middle).fold(trunk.clone(), apply);
         let fine = kernels.conv(&coarse, &self.up, Fusion::adding(&skip));
         let decoded = (encoder + middle..self.blocks.len()).fold(fine, apply);
-        Prediction { denoised: kernels.framed(&plain(&decoded, &self.head), size), middle: [trunk, coarse] }
+        Prediction { denoised: kernels.framed(&plain(&decoded, &self.head), [size; 2]), middle: [trunk, coarse] }
     }
 }

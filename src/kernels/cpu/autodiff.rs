@@ -9,8 +9,8 @@ use burn::tensor::{Device, Tensor, TensorData};
 use burn_flex::{Flex, FlexTensor};
 
 use super::epilogue::Epilogue;
-use super::{Array, Simd, add_chunks, array, attention, conv, tensor};
-use crate::kernels::{Conv, Fusion, Kernels};
+use super::{Array, Simd, add_chunks, array, attention, conv, layout, tensor};
+use crate::kernels::{AttentionShape, Conv, Fusion, Kernels};
 
 /// Weights change at every step, so they stay plain matrices and are laid out at each use.
 pub struct DifferentiableSimd;
@@ -48,10 +48,19 @@ impl Kernels for DifferentiableSimd {
         })
     }
 
-    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
-        let input = array(qkv);
-        record([qkv], &Simd.attend(qkv), move |gradient, _| {
-            [Some(storage(attention::gradient(input.values(), input.dims, gradient.values()), input.dims))]
+    fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
+        let output = Simd.attend(queries, context, shape);
+        let (operands, [queries, context]) = ([queries, context], [queries, context].map(array));
+        record(operands, &output, move |gradient, _| {
+            let [of_queries, of_context] = attention::gradients(&queries, &context, shape, &gradient);
+            [Some(storage(of_queries, queries.dims)), Some(storage(of_context, context.dims))]
+        })
+    }
+
+    fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {
+        let dims = pictures.dims();
+        record([pictures], &Simd.frame(pictures, size), move |gradient, _| {
+            [Some(storage(layout::frame(&gradient, [dims[1], dims[2]]), dims))]
         })
     }
 }

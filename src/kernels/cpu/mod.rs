@@ -6,6 +6,7 @@ mod autodiff;
 mod conv;
 mod epilogue;
 mod lanes;
+mod layout;
 mod matmul;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,7 @@ use burn_flex::{Flex, FlexTensor};
 pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
 
-use super::{Conv, ConvShape, Fusion, Kernels};
+use super::{AttentionShape, Conv, ConvShape, Fusion, Kernels};
 
 pub struct Simd;
 
@@ -40,10 +41,14 @@ impl Kernels for Simd {
         tensor(epilogue.apply(linear), epilogue.dims)
     }
 
-    fn attend(&self, qkv: &Tensor<4>) -> Tensor<4> {
-        let qkv = array(qkv);
-        let [rows, height, width, channels] = qkv.dims;
-        tensor(attention::attend(qkv.values(), qkv.dims), [rows, height, width, channels / 3])
+    fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
+        let [rows, height, width, _] = queries.dims();
+        tensor(attention::attend(&array(queries), &array(context), shape), [rows, height, width, shape.width])
+    }
+
+    fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {
+        let [rows, _, _, channels] = pictures.dims();
+        tensor(layout::frame(&array(pictures), size), [rows, size[0], size[1], channels])
     }
 }
 

@@ -2,7 +2,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::lanes::{Lanes, Single};
 use super::{DifferentiableSimd, Simd};
-use crate::kernels::cases::{self, ConvCase, largest_error};
+use crate::kernels::cases::{self, AttentionCase, ConvCase, largest_error};
 use crate::kernels::{Kernels, Stock};
 use crate::random::Random;
 use crate::wait;
@@ -30,30 +30,38 @@ fn gradients(operands: &[Tensor<4>], forward: impl Fn(&[Tensor<4>]) -> Tensor<4>
     leaves.iter().map(|leaf| leaf.grad(&all)).collect()
 }
 
-#[test]
-fn convolution_gradients_match_plain_burn() {
-    let stock = Stock(Device::flex());
-    for case in ConvCase::all() {
-        let operands = case.operands(&stock);
-        let [actual, expected] = [&DifferentiableSimd as &dyn Kernels, &stock]
-            .map(|kernels| gradients(&operands, |leaves| case.run(kernels, leaves)));
-        for (index, name) in ["input", "weight", "bias", "table", "residual"].into_iter().enumerate() {
-            match (&actual[index], &expected[index]) {
-                (Some(actual), Some(expected)) => assert_close(&format!("{name} of {case:?}"), actual, expected),
-                (actual, expected) => assert_eq!(actual.is_some(), expected.is_some(), "{name} of {case:?}"),
-            }
+fn assert_same_gradients(name: &str, operands: &[Tensor<4>], run: impl Fn(&dyn Kernels, &[Tensor<4>]) -> Tensor<4>) {
+    let [actual, expected] = [&DifferentiableSimd as &dyn Kernels, &Stock(Device::flex())]
+        .map(|kernels| gradients(operands, |leaves| run(kernels, leaves)));
+    assert!(expected[0].is_some(), "{name}");
+    for (index, pair) in actual.iter().zip(&expected).enumerate() {
+        match pair {
+            (Some(actual), Some(expected)) => assert_close(&format!("operand {index} of {name}"), actual, expected),
+            (actual, expected) => assert_eq!(actual.is_some(), expected.is_some(), "operand {index} of {name}"),
         }
     }
 }
 
 #[test]
-fn attention_gradient_matches_plain_burn() {
-    for dims in cases::ATTENTION_SHAPES {
-        let qkv = [cases::noise(&Simd, dims, &mut Random::new(&[2]))];
-        let [actual, expected] = [&DifferentiableSimd as &dyn Kernels, &Stock(Device::flex())]
-            .map(|kernels| gradients(&qkv, |leaves| kernels.attend(&leaves[0])).remove(0).unwrap());
-        assert_close("attention", &actual, &expected);
+fn convolution_gradients_match_plain_burn() {
+    for case in ConvCase::all() {
+        let operands = case.operands(&Stock(Device::flex()));
+        assert_same_gradients(&format!("{case:?}"), &operands, |kernels, leaves| case.run(kernels, leaves));
     }
+}
+
+#[test]
+fn attention_gradients_match_plain_burn() {
+    for case in AttentionCase::all() {
+        let operands = case.operands(&Simd);
+        assert_same_gradients(&format!("{case:?}"), &operands, |kernels, leaves| case.run(kernels, leaves));
+    }
+}
+
+#[test]
+fn the_gradient_of_a_frame_matches_plain_burn() {
+    let pictures = [cases::noise(&Simd, [2, 5, 7, 3], &mut Random::new(&[2]))];
+    assert_same_gradients("frame", &pictures, |kernels, leaves| kernels.frame(&leaves[0], [8, 4]));
 }
 
 #[test]
