@@ -17,6 +17,7 @@ pub mod random;
 pub mod sampling;
 #[cfg(feature = "cli")]
 pub mod training;
+mod vocabulary;
 #[cfg(target_arch = "wasm32")]
 mod web;
 pub mod worlds;

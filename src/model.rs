@@ -57,7 +57,11 @@ impl Model {
     /// Compiles every pipeline, and checks that the device reproduces the model's known answer.
     pub async fn verify(&self) -> Result<(), DeviceError> {
         match &self.kind {
-            Kind::Network(network) => fingerprint::verify(network).await,
+            Kind::Network(network) => {
+                let answer = network.answer().await?;
+                let is_right = network.known_answer.is_empty() || fingerprint::agree(&answer, &network.known_answer);
+                is_right.then_some(()).ok_or(DeviceError("it does not reproduce the model's known answer".into()))
+            }
             #[cfg(feature = "cpu")]
             Kind::Mixture(_) => Ok(()),
         }
@@ -65,11 +69,13 @@ impl Model {
 
     /// Predicts under no concept and then under each of these, as one batch.
     pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
-        let rows = [None].into_iter().chain(concepts.iter().copied().map(Some)).collect();
+        let rows = [None].into_iter().chain(concepts.iter().copied().map(Some));
         match &self.kind {
-            Kind::Network(network) => Box::new(network.denoiser(rows)),
+            Kind::Network(network) => {
+                Box::new(network.denoiser(rows.map(|row| row.map(Concept::condition).unwrap_or_default()).collect()))
+            }
             #[cfg(feature = "cpu")]
-            Kind::Mixture(mixture) => Box::new(mixture.denoiser(rows)),
+            Kind::Mixture(mixture) => Box::new(mixture.denoiser(rows.collect())),
         }
     }
 }

@@ -76,7 +76,7 @@ fn time(model: &Model, expression: &Expression, steps: usize) -> Result<f64> {
 
 pub fn run(Arguments { model, rounds, steps }: Arguments) -> Result<()> {
     let file = models::load_file(&model)?;
-    let load = |(name, kernels)| Ok((name, Model::network(&file.to_bytes(), kernels)?));
+    let load = |(name, kernels)| Ok((name, Model::network(&file.to_bytes(16), kernels)?));
     let engines = engines()?.into_iter().map(load).collect::<Result<Vec<(String, _)>>>()?;
     for (_, model) in &engines {
         wait(model.verify())?;

@@ -58,7 +58,7 @@ struct Findings {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { model, images, tasks, seed, only, options, out, .. } = &arguments;
     let model = &models::load(model)?;
-    let size = model.card().context("a mixture has no pictures to judge")?.architecture.size;
+    let size = model.card().context("a mixture has no pictures to judge")?.architecture.width;
     let expressions = arguments.expression.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
     options.resolve(&model.defaults)?;
     let folder = images.load(Some(size), Some(&model.vocabulary))?;

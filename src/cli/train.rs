@@ -13,18 +13,19 @@ use crate::networks::{Card, ModelFile};
 use crate::sampling::{Defaults, Options, SettingsError};
 use crate::training::denoising::Denoising;
 use crate::training::distillation::Distillation;
-use crate::training::examples::{Examples, Scenes};
+use crate::training::examples::Examples;
 use crate::training::growth::grow;
 use crate::training::presets::Preset;
 use crate::training::{Budget, Checkpoint, Objective, Paths, Plan, train};
+use crate::worlds::scenes::examples::Scenes;
 
 /// What `train` and `distill` share.
 #[derive(clap::Args)]
 pub struct RunArguments {
     #[command(flatten)]
     images: ImageArguments,
-    /// The side of the model's pictures, from 16 to 128 [default: that of --images, at most 64]
-    #[arg(long, value_name = "N", requires = "images", value_parser = clap::value_parser!(u16).range(16..=128))]
+    /// The side of the model's pictures, from 16 to 128 [default: 128 for scenes; that of --images, at most 64]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(16..=128))]
     size: Option<u16>,
     /// The model to write. Its checkpoint and sample sheets go beside it
     #[arg(long, value_name = "MODEL.safetensors")]
@@ -123,24 +124,28 @@ impl RunArguments {
             Start::Nothing => None,
         };
         let taught = teacher.as_ref().map(|teacher| &teacher.card);
-        let data_of = |card: &Card| (card.vocabulary.clone(), card.architecture.size, card.pixels);
+        let data_of = |card: &Card| (card.vocabulary.clone(), card.shape(), card.pixels);
         let agree = earlier.zip(taught).is_none_or(|(student, teacher)| data_of(student) == data_of(teacher));
         ensure!(agree, "the teacher and the model to go on from were trained on different data");
 
         let known = taught.or(earlier);
-        let (known_size, size) = (known.map(|card| card.architecture.size), self.size.map(usize::from));
-        if let Some((known_size, size)) = known_size.zip(size) {
+        let (known_size, size) = (known.map(|card| card.architecture.width), self.size.map(usize::from));
+        // A model of scenes grows a finer level for larger pictures.
+        let grows = self.preset.is_some() && teacher.is_none();
+        if let Some((known_size, size)) = known_size.zip(size).filter(|_| !grows) {
             ensure!(size == known_size, "--size is {size}, and the model's size is {known_size}: leave out --size");
         }
-        let folder = self.images.load(known_size.or(size), known.map(|card| &card.vocabulary))?;
+        let folder = self.images.load(size.or(known_size), known.map(|card| &card.vocabulary))?;
         let preset = self.preset.unwrap_or(Preset::Small);
-        let (data, fresh): (&dyn Examples, _) = match &folder {
-            Some(folder) => (folder, preset.folder(folder)),
-            None => (&Scenes, preset.scenes()),
+        let kept = taught.or(earlier.filter(|_| self.preset.is_none()));
+        let scenes = Scenes {
+            size: size.or(known_size).unwrap_or(Scenes::USUAL.size),
+            alphabet: kept.map_or(Scenes::USUAL.alphabet, |card| card.architecture.alphabet),
         };
-        let fits =
-            known.is_none_or(|card| card.vocabulary == fresh.vocabulary && known_size == Some(fresh.architecture.size));
-        ensure!(fits, "the model has other concepts or another picture size than this data");
+        let data: &dyn Examples = folder.as_ref().map_or(&scenes, |folder| folder);
+        let fresh = data.card(preset);
+        let fits = known.is_none_or(|card| card.vocabulary == fresh.vocabulary);
+        ensure!(fits, "the model has other concepts than this data");
         let fresh = Card { pixels: known.map_or(fresh.pixels, |card| card.pixels), ..fresh };
 
         let objective: &mut dyn Objective = match teacher {
@@ -161,7 +166,9 @@ impl RunArguments {
                 checkpoint
             }
             Start::Model(file) if self.preset.is_some() => {
-                let (card, weights) = grow(&file, fresh.architecture)?;
+                let (architecture, weights) = grow(&file, fresh.architecture.clone())?;
+                let sampling = if fresh.shape() == file.card.shape() { file.card.sampling } else { fresh.sampling };
+                let card = Card { architecture, sampling, ..file.card };
                 Checkpoint::start(card, &weights, objective, plan)
             }
             Start::Model(file) => Checkpoint::start(file.card, &file.weights, objective, plan),

@@ -2,17 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use half::f16;
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensorError, SafeTensors};
+use safetensors::{SafeTensorError, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Matrix {
-    pub shape: [usize; 2],
-    pub values: Vec<f32>,
-}
+pub use super::precision::Matrix;
+use super::precision::{self, SCALES};
 
 pub type Matrices = BTreeMap<String, Matrix>;
 
@@ -32,7 +28,8 @@ pub struct Format {
     /// The header is stored in the metadata under `conjoin.<kind>`.
     pub kind: &'static str,
     pub version: u64,
-    pub precision: Dtype,
+    /// Brings the header of an earlier version, which it is given, up to date.
+    pub upgrade: fn(u64, &mut Value) -> Result<(), serde_json::Error>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,17 +48,10 @@ impl Format {
         FileError::Damaged(self.kind, cause.to_string())
     }
 
-    pub fn write(&self, header: &impl Serialize, matrices: &Matrices) -> Vec<u8> {
-        let encode = |matrix: &Matrix| -> Vec<u8> {
-            match self.precision {
-                Dtype::F16 => matrix.values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect(),
-                _ => matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect(),
-            }
-        };
-        let encoded: Vec<_> = matrices.values().map(encode).collect();
-        let views = matrices.iter().zip(&encoded).map(|((name, matrix), bytes)| {
-            (name, TensorView::new(self.precision, matrix.shape.to_vec(), bytes).expect("a matrix fills its shape"))
-        });
+    /// `bits` gives the precision of each matrix, by its name.
+    pub fn write(&self, header: &impl Serialize, matrices: &Matrices, bits: impl Fn(&str) -> u8) -> Vec<u8> {
+        let stored: Vec<_> = matrices.iter().flat_map(|(name, it)| precision::encode(name, it, bits(name))).collect();
+        let views = stored.iter().map(|tensor| (&tensor.name, tensor.view()));
         let header = serde_json::to_string(&Versioned { version: self.version, header }).expect("a header is JSON");
         safetensors::serialize(views, Some(HashMap::from([(self.key(), header)]))).expect("the views are valid")
     }
@@ -72,14 +62,18 @@ impl Format {
             let cause = format!("it is a safetensors file with no \"{}\" in its metadata", self.key());
             return Err(FileError::OtherFormat(self.kind, cause));
         };
-        let header: Versioned<serde_json::Value> = serde_json::from_str(header).map_err(|error| self.damaged(error))?;
+        let mut header: Versioned<Value> = serde_json::from_str(header).map_err(|error| self.damaged(error))?;
         if header.version > self.version {
             return Err(FileError::Newer { kind: self.kind, found: header.version, known: self.version });
         }
+        if header.version < self.version {
+            (self.upgrade)(header.version, &mut header.header).map_err(|error| self.damaged(error))?;
+        }
         let header = serde_json::from_value(header.header).map_err(|error| self.damaged(error))?;
         let tensors = SafeTensors::deserialize(bytes).map_err(|error| self.damaged(error))?;
-        let matrices = tensors.iter().map(|(name, view)| Ok((name.to_owned(), self.decode(name, &view)?)));
-        Ok((header, matrices.collect::<Result<_, _>>()?))
+        let names = tensors.names().into_iter().filter(|name| !name.ends_with(SCALES));
+        let matrices = names.map(|name| Ok((name.to_owned(), precision::decode(name, &tensors)?)));
+        Ok((header, matrices.collect::<Result<_, String>>().map_err(|cause| self.damaged(cause))?))
     }
 
     fn unreadable(&self, bytes: &[u8], error: &SafeTensorError) -> FileError {
@@ -94,20 +88,6 @@ impl Format {
             }
             _ if bytes.trim_ascii_start().starts_with(b"<") => other("it is a web page, perhaps an error page"),
             _ => other("it is not in the safetensors format"),
-        }
-    }
-
-    fn decode(&self, name: &str, view: &TensorView) -> Result<Matrix, FileError> {
-        let (&[rows, columns], true) = (view.shape(), view.dtype() == self.precision) else {
-            return Err(self.damaged(format!("\"{name}\" is not a matrix of {}", self.precision)));
-        };
-        let values: Vec<f32> = match self.precision {
-            Dtype::F16 => view.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32()).collect(),
-            _ => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-        };
-        match values.iter().find(|value| !value.is_finite()) {
-            Some(value) => Err(self.damaged(format!("\"{name}\" holds {value}"))),
-            None => Ok(Matrix { shape: [rows, columns], values }),
         }
     }
 }

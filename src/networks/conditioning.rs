@@ -1,35 +1,13 @@
-//! Turns concepts and noise levels into the network's inputs.
+//! Turns conditions and noise levels into the UNet's inputs.
 
 use burn::tensor::Tensor;
 
-use super::Card;
-use crate::concept::{Concept, Description, Relation, Vocabulary};
+use super::architecture::NOISE_FEATURES;
+use super::{Architecture, Card, Condition, Features};
 use crate::kernels::{FIELDS, Kernels, MODULATION_TERMS};
 
-pub const NOISE_FEATURES: usize = 16;
-/// The standard deviation of the spot that marks a position, in cells of either grid.
+/// The standard deviation of the spot that marks a point, in cells of any level.
 const SPOT_RADIUS: f32 = 0.8;
-
-/// The parts that a description can play. `a right of b` and `b left of a` are one concept to the network.
-#[derive(Clone, Copy)]
-enum Slot {
-    Present,
-    Placed,
-    Left,
-    Right,
-    Front,
-    Back,
-}
-const SLOTS: usize = 6;
-
-/// The length of one row's features: the noise level's, then one for each label or each word in each slot.
-pub fn feature_count(vocabulary: &Vocabulary) -> usize {
-    let words = match vocabulary {
-        Vocabulary::Scenes { colours, shapes, .. } => SLOTS * (colours.len() + shapes.len() + 2),
-        Vocabulary::Labels { labels } => labels.len(),
-    };
-    (NOISE_FEATURES + words).next_multiple_of(4)
-}
 
 fn noise_features(sigma: f32) -> [f32; NOISE_FEATURES] {
     std::array::from_fn(|index| {
@@ -38,94 +16,92 @@ fn noise_features(sigma: f32) -> [f32; NOISE_FEATURES] {
     })
 }
 
-fn features(vocabulary: &Vocabulary, sigma: f32, concept: Option<Concept>) -> Vec<f32> {
-    let mut features = noise_features(sigma).to_vec();
-    features.resize(feature_count(vocabulary), 0.0);
-    let words = &mut features[NOISE_FEATURES..];
-    let described = match concept {
-        None => vec![],
-        Some(Concept::Label(label)) => {
-            words[label] = 1.0;
-            vec![]
-        }
-        Some(Concept::Object(object)) => vec![(Slot::Present, object)],
-        Some(Concept::Placed(object, _)) => vec![(Slot::Placed, object)],
-        Some(Concept::Related(subject, relation, object)) => {
-            let [first, second] = match relation {
-                Relation::LeftOf => [Slot::Left, Slot::Right],
-                Relation::RightOf => [Slot::Right, Slot::Left],
-                Relation::InFrontOf => [Slot::Front, Slot::Back],
-                Relation::Behind => [Slot::Back, Slot::Front],
-            };
-            vec![(first, subject), (second, object), (Slot::Present, subject), (Slot::Present, object)]
-        }
-    };
-    if let Vocabulary::Scenes { colours, shapes, .. } = vocabulary {
-        for (slot, Description { colour, shape }) in described {
-            let slot = &mut words[slot as usize * (colours.len() + shapes.len() + 2)..];
-            slot[colour.unwrap_or(colours.len())] += 1.0;
-            slot[colours.len() + 1 + shape.unwrap_or(shapes.len())] += 1.0;
-        }
+fn spread_out(features: &Features, dense: &mut [f32]) {
+    features.iter().for_each(|&(index, value)| dense[index] += value);
+}
+
+/// `[conditions, 1, tokens, features]`, filled up with blank tokens.
+pub fn tokens(kernels: &dyn Kernels, architecture: &Architecture, conditions: &[Condition]) -> Tensor<4> {
+    let (count, length) = (architecture.alphabet.tokens, architecture.token_features());
+    let mut values = vec![0.0; conditions.len() * count * length];
+    for (condition, row) in conditions.iter().zip(values.chunks_exact_mut(count * length)) {
+        condition.tokens.iter().zip(row.chunks_exact_mut(length)).for_each(|(token, dense)| spread_out(token, dense));
     }
-    features
+    kernels.upload(values, [conditions.len(), 1, count, length])
 }
 
-/// `[1, x, y, spot]` over the fine grid and the coarse one. They do not change from step to step.
-#[derive(Clone)]
-pub struct Fields {
-    pub shared: [Tensor<4>; 2],
-    pub concepts: [Tensor<4>; 2],
+/// The centre of each cell of a grid, row by row, in fractions of its width and height.
+pub fn centres([height, width]: [usize; 2]) -> impl Iterator<Item = [f32; 2]> {
+    let along = |index: usize, length: usize| (index as f32 + 0.5) / length as f32;
+    (0..height * width).map(move |cell| [along(cell % width, width), along(cell / width, height)])
 }
 
-impl Fields {
-    pub fn new(kernels: &dyn Kernels, card: &Card, concepts: &[Option<Concept>]) -> Self {
-        let upload = |concepts: &[Option<Concept>]| {
-            card.architecture.grids().map(|side| {
-                let values = concepts.iter().flat_map(|&concept| fields(side, concept)).collect();
-                kernels.upload(values, [concepts.len(), side, side, FIELDS])
-            })
-        };
-        Self { shared: upload(&[None]), concepts: upload(concepts) }
-    }
+/// The distance between two points, in cells of a grid.
+pub fn cells_between(from: [f32; 2], to: [f32; 2], [height, width]: [usize; 2]) -> f32 {
+    (((from[0] - to[0]) * width as f32).powi(2) + ((from[1] - to[1]) * height as f32).powi(2)).sqrt()
 }
 
-fn fields(side: usize, concept: Option<Concept>) -> impl Iterator<Item = f32> {
-    (0..side * side).flat_map(move |cell| {
-        let [x, y] = [cell % side, cell / side].map(|index| (index as f32 + 0.5) / side as f32);
-        let spot = match concept {
-            Some(Concept::Placed(_, at)) => {
-                let cells = (x - at[0]).hypot(y - at[1]) * side as f32;
-                // Cut off before the tail reaches subnormal numbers, which are slow.
-                if cells < 5.0 * SPOT_RADIUS { 4.0 * (-0.5 * (cells / SPOT_RADIUS).powi(2)).exp() } else { 0.0 }
-            }
+/// `[1, x, y, spots]` for each cell.
+fn fields(grid: [usize; 2], spots: &[[f32; 2]]) -> impl Iterator<Item = f32> {
+    centres(grid).flat_map(move |[x, y]| {
+        let spot = |&at: &[f32; 2]| match cells_between([x, y], at, grid) / SPOT_RADIUS {
+            // Cut off before the tail reaches subnormal numbers, which are slow.
+            radii if radii < 5.0 => 4.0 * (-0.5 * radii * radii).exp(),
             _ => 0.0,
         };
-        [1.0, 3.0 * (x - 0.5), 3.0 * (y - 0.5), spot]
+        [1.0, 3.0 * (x - 0.5), 3.0 * (y - 0.5), spots.iter().map(spot).sum()]
     })
 }
 
+/// Some conditions, in the form that stays the same from step to step.
+#[derive(Clone)]
+pub struct Prompt {
+    pub summaries: Vec<Features>,
+    /// For each level, the fields of each condition, and those of none.
+    pub fields: Vec<Tensor<4>>,
+    pub blank_fields: Vec<Tensor<4>>,
+    /// For each layer of cross-attention, the tokens' keys and values.
+    pub contexts: Vec<Tensor<4>>,
+}
+
+impl Prompt {
+    /// With no contexts: the network adds those.
+    pub fn new(kernels: &dyn Kernels, architecture: &Architecture, conditions: &[Condition]) -> Self {
+        let upload = |conditions: &[Condition]| {
+            let level = |level| {
+                let grid @ [height, width] = architecture.grid(level);
+                let values = conditions.iter().flat_map(|condition| fields(grid, &condition.spots)).collect();
+                kernels.upload(values, [conditions.len(), height, width, FIELDS])
+            };
+            (0..architecture.widths.len()).map(level).collect::<Vec<_>>()
+        };
+        let blank_fields = upload(&[Condition::default()]);
+        let has_spots = conditions.iter().any(|condition| !condition.spots.is_empty());
+        Self {
+            summaries: conditions.iter().map(|condition| condition.summary.clone()).collect(),
+            fields: if has_spots { upload(conditions) } else { blank_fields.clone() },
+            blank_fields,
+            contexts: Vec::new(),
+        }
+    }
+}
+
 /// All that the network takes besides the noisy pictures.
-pub struct Conditions {
-    /// Concepts for each picture.
+pub struct Inputs<'a> {
+    pub prompt: &'a Prompt,
+    /// Conditions for each picture.
     pub repeat: usize,
     /// A modulation that scales the input to unit variance.
     pub gain: Tensor<4>,
     pub noise_features: Tensor<4>,
+    /// For each condition, the features of its noise level and then its summary.
     pub features: Tensor<4>,
-    pub fields: Fields,
 }
 
-impl Conditions {
-    /// Each noise level goes with its equal share of `concepts`. The pictures cycle through the levels, so a single
-    /// level and its concepts serve any number of them.
-    pub fn new(
-        kernels: &dyn Kernels,
-        card: &Card,
-        sigmas: &[f32],
-        concepts: &[Option<Concept>],
-        fields: Fields,
-    ) -> Self {
-        let repeat = concepts.len() / sigmas.len();
+impl<'a> Inputs<'a> {
+    /// Each noise level goes with its equal share of the conditions. One level serves any number of pictures.
+    pub fn new(kernels: &dyn Kernels, card: &Card, sigmas: &[f32], prompt: &'a Prompt) -> Self {
+        let repeat = prompt.summaries.len() / sigmas.len();
         let table = |rows: Vec<Vec<f32>>| kernels.upload(rows.concat(), [rows.len(), 1, 1, rows[0].len()]);
         let width = card.architecture.widths[0];
         let gain = |sigma: &f32| {
@@ -133,13 +109,18 @@ impl Conditions {
             modulation[..width].fill(sigma.hypot(card.pixels.spread).recip() - 1.0);
             modulation
         };
-        let row = |(row, &concept)| features(&card.vocabulary, sigmas[row / repeat], concept);
+        let row = |(row, summary)| {
+            let mut features = noise_features(sigmas[row / repeat]).to_vec();
+            features.resize(card.architecture.features(), 0.0);
+            spread_out(summary, &mut features[NOISE_FEATURES..]);
+            features
+        };
         Self {
+            prompt,
             repeat,
             gain: table(sigmas.iter().map(gain).collect()),
             noise_features: table(sigmas.iter().map(|&sigma| noise_features(sigma).to_vec()).collect()),
-            features: table(concepts.iter().enumerate().map(row).collect()),
-            fields,
+            features: table(prompt.summaries.iter().enumerate().map(row).collect()),
         }
     }
 }

@@ -1,17 +1,24 @@
 //! Networks, and their files.
 
+mod architecture;
 pub mod archive;
+mod card;
 mod condition;
 pub mod conditioning;
 pub mod file;
 pub mod fingerprint;
+mod layers;
 mod network;
+mod precision;
 #[cfg(test)]
 mod tests;
 mod unet;
 
+pub use architecture::Architecture;
 pub use archive::FileError;
+pub use card::{Card, Origin, Pixels};
 pub use condition::{Alphabet, Condition, Features};
-pub use file::{Card, ModelFile, Pixels};
+pub use file::ModelFile;
+pub use layers::Glance;
 pub use network::Network;
-pub use unet::{Architecture, UNet};
+pub use unet::{Flow, UNet};

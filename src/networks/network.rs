@@ -1,47 +1,57 @@
 //! A trained UNet as a denoiser.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use burn::tensor::Tensor;
 
-use super::conditioning::{Conditions, Fields, feature_count};
+use super::conditioning::{Inputs, Prompt};
 use super::file::parameters_of;
-use super::{Card, ModelFile, UNet};
-use crate::concept::Concept;
+use super::{Card, Condition, ModelFile, UNet};
 use crate::kernels::{Conv, Kernels};
-use crate::sampling::Denoiser;
+use crate::sampling::{Denoiser, Prediction};
 
 pub struct Network {
     pub card: Card,
     pub kernels: Box<dyn Kernels>,
-    pub(super) fingerprint: Vec<f32>,
-    unet: UNet,
+    /// What [`answer`](Self::answer) gives on a right device. A version 1 file has none.
+    pub known_answer: Vec<f32>,
+    /// Its weights are laid out for `kernels`. Threads may share it.
+    pub unet: Arc<UNet>,
 }
 
 impl Network {
-    pub fn new(ModelFile { card, fingerprint, weights }: ModelFile, kernels: Box<dyn Kernels>) -> Self {
-        let unet = card.architecture.init(feature_count(&card.vocabulary), |layer, shape| {
+    pub fn new(ModelFile { card, known_answer, weights }: ModelFile, kernels: Box<dyn Kernels>) -> Self {
+        let unet = UNet::new(&card.architecture, |layer, shape| {
             let [weight, bias] = parameters_of(layer, shape).map(|(name, _)| &weights[&name].values);
             let bias = kernels.upload(bias.clone(), [1, 1, 1, shape.outputs]);
             Conv { shape, weight: kernels.lay_out(weight, shape), bias }
         });
-        Self { card, kernels, fingerprint, unet }
+        Self { card, kernels, known_answer, unet: Arc::new(unet) }
     }
 
-    /// The clean pictures that the network predicts for each noisy one under each of its conditions.
-    pub fn predict(&self, noisy: &Tensor<4>, conditions: &Conditions) -> Tensor<4> {
-        self.unet.forward(&*self.kernels, noisy, conditions).denoised
+    pub fn prompt(&self, conditions: &[Condition]) -> Prompt {
+        self.unet.prompt(&*self.kernels, conditions)
     }
 
-    pub fn denoiser(self: &Rc<Self>, rows: Vec<Option<Concept>>) -> impl Denoiser + use<> {
-        Conditioned { fields: Fields::new(&*self.kernels, &self.card, &rows), network: self.clone(), rows }
+    /// For each noisy picture, a row under each of its conditions. [`Inputs::new`] says how they are paired.
+    pub fn predict(&self, noisy: &Tensor<4>, sigmas: &[f32], prompt: &Prompt, with_logits: bool) -> Prediction {
+        let (kernels, unet) = (&*self.kernels, &self.unet);
+        let inputs = &Inputs::new(kernels, &self.card, sigmas, prompt);
+        let middle = unet.middle(kernels, unet.trunk(kernels, noisy, inputs), inputs);
+        let logits = if with_logits { unet.logits(kernels, &middle, inputs) } else { None };
+        Prediction { denoised: unet.decode(kernels, middle, inputs), logits }
+    }
+
+    /// The card's alphabet must spell every row.
+    pub fn denoiser(self: &Rc<Self>, rows: Vec<Condition>) -> impl Denoiser + use<> {
+        Conditioned { prompt: self.prompt(&rows), network: self.clone() }
     }
 }
 
 struct Conditioned {
     network: Rc<Network>,
-    rows: Vec<Option<Concept>>,
-    fields: Fields,
+    prompt: Prompt,
 }
 
 impl Denoiser for Conditioned {
@@ -50,16 +60,14 @@ impl Denoiser for Conditioned {
     }
 
     fn shape(&self) -> [usize; 3] {
-        let size = self.network.card.architecture.size;
-        [size, size, 3]
+        self.network.card.shape()
     }
 
     fn clip(&self) -> [f32; 2] {
         self.network.card.pixels.range()
     }
 
-    fn denoise(&self, samples: &Tensor<4>, sigma: f32) -> Tensor<4> {
-        let conditions = Conditions::new(self.kernels(), &self.network.card, &[sigma], &self.rows, self.fields.clone());
-        self.network.predict(samples, &conditions)
+    fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
+        self.network.predict(samples, &[sigma], &self.prompt, with_logits)
     }
 }

@@ -1,19 +1,22 @@
 use std::rc::Rc;
 
 use super::archive::Format;
-use super::{FileError, ModelFile, Network, fingerprint};
-use crate::concept::{Concept, Description};
+use super::{Alphabet, Architecture, Card, Condition, FileError, ModelFile, Network, fingerprint};
 use crate::kernels::cases::{largest_error, noise};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Kernels, Stock};
 use crate::model::Model;
 use crate::random::Random;
+use crate::sampling::Denoiser;
+use crate::training::examples::Examples;
 use crate::training::growth::grow;
 use crate::training::presets::Preset;
 use crate::wait;
 use crate::worlds::mixtures::Mixture;
+use crate::worlds::scenes::examples::Scenes;
 
 const SCENES: &[u8] = include_bytes!("../../models/scenes.safetensors");
+const VERSION_1: &[u8] = include_bytes!("../../tests/fixtures/version-1/scenes.safetensors");
 
 fn file() -> ModelFile {
     ModelFile::from_bytes(SCENES).unwrap()
@@ -23,37 +26,116 @@ fn error(bytes: &[u8]) -> String {
     ModelFile::from_bytes(bytes).unwrap_err().to_string()
 }
 
-fn predict(file: &ModelFile, kernels: impl Kernels + 'static) -> Vec<f32> {
-    let model = Model::network(&file.to_bytes(), Box::new(kernels)).unwrap();
-    let red = Description { colour: Some(0), shape: None };
-    let noisy = noise(&Simd, [1, 64, 64, 3], &mut Random::new(&[]));
-    let denoised = model.denoiser(&[Concept::Object(red), Concept::Placed(red, [0.3, 0.6])]).denoise(&noisy, 1.0);
-    wait(Simd.download(&denoised)).unwrap()
+/// A network that has every part, and random weights in all of them.
+fn random_file(widths: &[usize], blocks: &[usize], shared: usize) -> ModelFile {
+    let architecture = Architecture {
+        width: 37,
+        height: 22,
+        patch: 2,
+        widths: widths.into(),
+        blocks: blocks.into(),
+        attention: 2,
+        shared,
+        alphabet: Alphabet { summary: 30, token: 7, tokens: 5 },
+        embedding: 16,
+        reader: [16, 1],
+        expansion: 32,
+        verdict: true,
+    };
+    let (card, random) = (Card { architecture, ..file().card }, &mut Random::new(&[1]));
+    let parameters = card.layers().into_iter().flat_map(|(layer, shape)| super::file::parameters_of(&layer, shape));
+    let drawn = |(name, shape): (String, [usize; 2])| {
+        let values = (0..shape[0] * shape[1]).map(|_| 0.5 * random.normal() / (shape[0] as f32).sqrt().max(2.0));
+        (name, super::archive::Matrix { shape, values: values.collect() })
+    };
+    ModelFile { weights: parameters.map(drawn).collect(), card, known_answer: Vec::new() }
+}
+
+fn conditions() -> Vec<Condition> {
+    let tokens = vec![vec![(0, 1.0), (6, -0.5)], vec![(3, 1.0)]];
+    let placed =
+        Condition { summary: vec![(11, 1.0), (21, 1.0)], tokens: vec![vec![(1, 1.0)]], spots: vec![[0.3, 0.6]] };
+    vec![Condition::default(), Condition { summary: vec![(0, 1.0), (10, 1.0)], tokens, spots: Vec::new() }, placed]
+}
+
+/// The denoised pictures and the logits, if there are any, of two noisy pictures under each condition.
+fn predict(file: &ModelFile, kernels: impl Kernels + 'static, conditions: Vec<Condition>) -> [Vec<f32>; 2] {
+    let [height, width, channels] = file.card.shape();
+    let noisy = noise(&Simd, [2, height, width, channels], &mut Random::new(&[]));
+    let network = Rc::new(Network::new(file.clone(), Box::new(kernels)));
+    let prediction = network.denoiser(conditions).denoise(&noisy, 1.0, true);
+    [Some(prediction.denoised), prediction.logits]
+        .map(|it| it.map_or(Vec::new(), |it| wait(Simd.download(&it)).unwrap()))
+}
+
+fn answer(file: ModelFile) -> Vec<f32> {
+    wait(Network::new(file, Box::new(Simd)).answer()).unwrap()
 }
 
 #[test]
-fn the_shipped_model_is_small_and_reproduces_its_known_answer() {
-    assert!(SCENES.len() <= 1_500_000);
-    assert_eq!(file().to_bytes(), SCENES);
-    wait(Model::network(SCENES, Box::new(Simd)).unwrap().verify()).unwrap();
+fn a_skipped_layer_changes_the_known_answer() {
+    let file = random_file(&[16, 32], &[1, 2, 1], 1);
+    let sealed = ModelFile::from_bytes(&fingerprint::seal(file.card, file.weights, 6).unwrap()).unwrap();
+    assert!(fingerprint::agree(&answer(sealed.clone()), &sealed.known_answer));
+    for layer in ["block2.second", "block1.cross.merge", "head"] {
+        let mut skipped = sealed.clone();
+        skipped.weights.get_mut(&format!("{layer}.weight")).unwrap().values.fill(0.0);
+        assert!(!fingerprint::agree(&answer(skipped), &sealed.known_answer), "{layer}");
+    }
 }
 
 #[test]
-fn a_skipped_layer_fails_the_known_answer() {
-    let mut file = file();
-    file.weights.get_mut("block4.second.weight").unwrap().values.fill(0.0);
-    assert!(wait(fingerprint::verify(&Rc::new(Network::new(file, Box::new(Simd))))).is_err());
+fn networks_of_any_number_of_levels_match_plain_burn() {
+    let shapes: [(&[usize], &[usize], usize); 3] =
+        [(&[16], &[2], 0), (&[16, 32], &[1, 2, 1], 1), (&[16, 16, 32, 48], &[0, 1, 1, 3, 1, 0, 1], 3)];
+    for (widths, blocks, shared) in shapes {
+        let file = random_file(widths, blocks, shared);
+        assert_eq!(file.card.fault(), None);
+        let (actual, expected) =
+            (predict(&file, Simd, conditions()), predict(&file, Stock(Simd.device()), conditions()));
+        assert_eq!(actual.each_ref().map(Vec::len), [6 * 22 * 37 * 3, 6 * 4]);
+        assert!(actual.iter().zip(&expected).all(|(actual, expected)| largest_error(actual, expected) < 1e-4));
+    }
 }
 
 #[test]
-fn the_whole_network_matches_plain_burn() {
-    assert!(largest_error(&predict(&file(), Simd), &predict(&file(), Stock(Simd.device()))) < 1e-4);
+fn a_row_does_not_depend_on_the_others() {
+    let file = random_file(&[16, 32], &[1, 2, 1], 1);
+    for (together, alone) in
+        predict(&file, Simd, conditions()).iter().zip(predict(&file, Simd, conditions().split_off(2)))
+    {
+        assert!(largest_error(&together[together.len() / 6 * 5..], &alone[alone.len() / 2..]) < 1e-4);
+    }
 }
 
 #[test]
 fn a_grown_network_computes_the_same_function() {
-    let (card, weights) = grow(&file(), Preset::Teacher.scenes().architecture).unwrap();
-    assert!(largest_error(&predict(&ModelFile { card, weights, ..file() }, Simd), &predict(&file(), Simd)) < 1e-4);
+    let of_scenes = |preset| Scenes { size: 64, ..Scenes::USUAL }.card(preset).architecture;
+    let old = ModelFile::from_bytes(VERSION_1).unwrap();
+    let new = random_file(&[16, 32], &[1, 2, 1], 1);
+    let larger =
+        Architecture { attention: 3, reader: [32, 2], ..random_file(&[32, 48], &[1, 3, 2], 1).card.architecture };
+    for (small, to) in [(&old, of_scenes(Preset::Small)), (&old, of_scenes(Preset::Teacher)), (&new, larger)] {
+        let (architecture, weights) = grow(small, to).unwrap();
+        let grown = ModelFile { card: Card { architecture, ..small.card.clone() }, weights, ..small.clone() };
+        let [actual, expected] = [&grown, small].map(|file| predict(file, Simd, conditions()));
+        assert!(largest_error(&actual[0], &expected[0]) < 1e-4);
+    }
+}
+
+#[test]
+fn fewer_bits_take_less_room_and_err_by_half_a_level() {
+    let file = ModelFile::from_bytes(VERSION_1).unwrap();
+    let count: usize = file.weights.values().map(|matrix| matrix.values.len()).sum();
+    assert_eq!(ModelFile::from_bytes(&file.to_bytes(16)).unwrap(), file);
+    for bits in [4, 6, 8] {
+        let bytes = file.to_bytes(bits);
+        assert!(8 * bytes.len() < count * usize::from(bits), "{bits} bits take {} bytes", bytes.len());
+        for (name, rounded) in ModelFile::from_bytes(&bytes).unwrap().weights {
+            let error = largest_error(&rounded.values, &file.weights[&name].values);
+            assert!(error < 0.51 / f32::from((1u8 << (bits - 1)) - 1) + 1e-3, "{name} at {bits} bits: {error}");
+        }
+    }
 }
 
 #[test]
@@ -66,12 +148,12 @@ fn a_file_cut_anywhere_says_so() {
 #[test]
 fn other_formats_and_newer_versions_are_named() {
     let write =
-        |kind, version| Format { kind, version, precision: safetensors::Dtype::F16 }.write(&file(), &file().weights);
+        |kind, version| Format { kind, version, upgrade: |_, _| Ok(()) }.write(&file(), &file().weights, |_| 16);
     assert!(error(b"").contains("empty"));
     assert!(error(b"<!doctype html><title>Not found</title>").contains("web page"));
     assert!(error(b"\x89PNG\r\n\x1a\n and so on").contains("not in the safetensors format"));
     assert!(error(&write("other", 1)).contains("no \"conjoin.model\""));
-    assert!(error(&write("model", 2)).contains("version 2"));
+    assert!(error(&write("model", 3)).contains("version 3"));
 }
 
 #[test]
@@ -79,13 +161,13 @@ fn damaged_weights_and_cards_are_named() {
     let damaged = |damage: fn(&mut ModelFile)| {
         let mut file = file();
         damage(&mut file);
-        error(&file.to_bytes())
+        error(&file.to_bytes(16))
     };
     assert!(
         damaged(|file| file.weights.get_mut("up.bias").unwrap().values[3] = f32::NAN).contains("\"up.bias\" holds NaN")
     );
     assert!(damaged(|file| _ = file.weights.remove("up.bias")).contains("\"up.bias\" is missing"));
-    assert!(damaged(|file| file.card.architecture.widths[0] = 32).contains("has shape"));
+    assert!(damaged(|file| file.card.architecture.widths[0] = 48).contains("has shape"));
     assert!(damaged(|file| file.card.architecture.patch = 0).contains("patch"));
     assert!(damaged(|file| file.card.sampling.steps = 0).contains("steps"));
     assert!(damaged(|file| file.card.sampling.unplaced_guidance = Some(-1.0)).contains("guidance"));

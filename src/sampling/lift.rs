@@ -36,7 +36,7 @@ impl Lift {
             for scale in [sigma, -sigma] {
                 let noisy = samples.iter().zip(noise.iter().cycle()).map(|(clean, noise)| clean + scale * noise);
                 let noisy = denoiser.kernels().upload(noisy.collect(), [count, height, width, channels]);
-                let predictions = denoiser.kernels().download(&denoiser.denoise(&noisy, sigma)).await?;
+                let predictions = denoiser.kernels().download(&denoiser.denoise(&noisy, sigma, false).denoised).await?;
                 let each_sample = samples.chunks_exact(length).zip(predictions.chunks_exact(rows * length));
                 for ((clean, predictions), sums) in each_sample.zip(&mut sums) {
                     for (&(row, mask), sum) in probes.iter().zip(sums) {

@@ -31,7 +31,13 @@ pub trait Denoiser {
     fn clip(&self) -> [f32; 2];
 
     /// For each sample in turn, the clean sample expected under no concept, and then under each concept.
-    fn denoise(&self, samples: &Tensor<4>, sigma: f32) -> Tensor<4>;
+    fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction;
+}
+
+pub struct Prediction {
+    pub denoised: Tensor<4>,
+    /// `[rows, 1, 1, 4]`, whose first channel is the log-odds that the row's concept holds; if asked for and known.
+    pub logits: Option<Tensor<4>>,
 }
 
 /// Names of the random streams that one seed gives. Saved seeds depend on these numbers.

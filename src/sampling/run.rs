@@ -154,7 +154,7 @@ impl Run {
 
     /// Predicts at `sigma` and moves the samples. Returns the predictions and their composition.
     fn advance(&mut self, sigma: f32, mix: solver::Mix) -> (Tensor<4>, Tensor<4>) {
-        let predictions = self.denoiser.denoise(&self.samples, sigma);
+        let predictions = self.denoiser.denoise(&self.samples, sigma, false).denoised;
         let extra = match mix.extra {
             solver::Extra::Noise(_) => noise(&*self.denoiser, self.samples.dims()[0], self.seed, self.draws),
             solver::Extra::Previous(_) => self.denoised.clone(),

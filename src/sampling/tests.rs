@@ -120,7 +120,7 @@ fn assert_composes(model: &Model, text: &str, guidance: f32, seed: u64, formula:
     (0..seed % 5).for_each(|_| wait(job.step()).unwrap());
     let (samples, sigma) = (job.run().samples().clone(), job.run().sigma());
     let predict = |concepts: &[Concept]| {
-        let mut rows = wait(Simd.download(&model.denoiser(concepts).denoise(&samples, sigma))).unwrap();
+        let mut rows = wait(Simd.download(&model.denoiser(concepts).denoise(&samples, sigma, false).denoised)).unwrap();
         rows.split_off(rows.len() / (1 + concepts.len()) * concepts.len())
     };
     let concepts = parse(text, &model.vocabulary).unwrap().concepts();

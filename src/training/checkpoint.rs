@@ -1,15 +1,16 @@
 //! All that a run needs to go on exactly where it stopped.
 
-use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use super::Objective;
 use super::optimiser::{averaged_weights, initial_state};
 use crate::networks::archive::{FileError, Format, Matrices};
+use crate::networks::file::FULL_BITS;
 use crate::networks::{Card, fingerprint};
 use crate::random::Random;
 
-const FORMAT: Format = Format { kind: "checkpoint", version: 1, precision: Dtype::F32 };
+const FORMAT: Format =
+    Format { kind: "checkpoint", version: 2, upgrade: |_, header| Card::upgrade_version_1(&mut header["card"]) };
 
 /// How long a run lasts. The learning rate falls to zero over the second half.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,7 +66,7 @@ impl Checkpoint {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        FORMAT.write(&self.progress, &self.state)
+        FORMAT.write(&self.progress, &self.state, |_| 32)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
@@ -78,6 +79,6 @@ impl Checkpoint {
 
     /// The model file of the averaged weights.
     pub fn model(&self) -> anyhow::Result<Vec<u8>> {
-        fingerprint::seal(self.progress.card.clone(), averaged_weights(&self.state, &self.progress.card))
+        fingerprint::seal(self.progress.card.clone(), averaged_weights(&self.state, &self.progress.card), FULL_BITS)
     }
 }

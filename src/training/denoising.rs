@@ -1,81 +1,55 @@
-//! The denoising objective: predict the clean picture from a noisy one and one of its concepts.
+//! The denoising objective: predict the clean picture from a noisy one and a condition, and answer the probe.
 
 use burn::tensor::Tensor;
+use burn::tensor::activation::log_sigmoid;
 
-use super::{Leaves, Objective, object_map};
-use crate::concept::{Concept, Vocabulary};
+use super::batch::{Batch, column, mean_squares, pictures};
+use super::examples::Examples;
+use super::{Leaves, Objective, side_task};
 use crate::kernels::{ConvShape, Kernels};
 use crate::networks::Card;
-use crate::networks::conditioning::{Conditions, Fields};
+use crate::networks::conditioning::Inputs;
 use crate::random::Random;
-use crate::training::examples::{Example, Examples};
-use crate::worlds::scenes::scene;
 
-pub fn draw_sigma(card: &Card, random: &mut Random) -> f32 {
-    let [first, last] = card.sampling.sigmas.map(f32::ln);
-    let (centre, spread) = match card.vocabulary {
-        Vocabulary::Labels { .. } => ((first + last) / 2.0, (first - last) / 4.5),
-        // Mostly the levels that decide layout and shape; the rest keep edges clean.
-        Vocabulary::Scenes { .. } if random.chance(0.68) => (1.0, 0.85),
-        Vocabulary::Scenes { .. } => (-1.0, 0.95),
-    };
-    (centre + spread * random.normal()).exp()
-}
+const PROBE_WEIGHT: f32 = 0.15;
 
-/// The weight of each value's squared error. It depends on the network's inputs alone, so it biases nothing.
-pub fn error_weights(card: &Card, sigma: f32, concept: Option<Concept>) -> impl Iterator<Item = f32> + use<> {
-    let size = card.architecture.size;
-    let weight = card.pixels.spread.powi(-2) + 4.0 / sigma.max(0.1).powi(2);
-    (0..size * size).flat_map(move |pixel| {
-        let point = [pixel % size, pixel / size].map(|index| (index as f32 + 0.5) / size as f32);
-        // All that a placed concept says is about the few pixels around its place.
-        let is_near = matches!(concept, Some(Concept::Placed(_, at)) if scene::distance(point, at) < 0.16);
-        [if is_near { 4.0 * weight } else { weight }; 3]
-    })
-}
-
-pub fn add_noise(clean: &[f32], sigma: f32, random: &mut Random) -> Vec<f32> {
-    let mut noisy = vec![0.0; clean.len()];
-    random.fill_normal(&mut noisy);
-    noisy.iter_mut().zip(clean).for_each(|(noisy, clean)| *noisy = clean + sigma * *noisy);
-    noisy
+/// The weighted cross-entropy of the probability head's `logits`. `truths` and `weights` are columns.
+pub fn probe_loss(logits: Tensor<4>, truths: Tensor<4>, weights: Tensor<4>) -> Tensor<1> {
+    let logits = logits.narrow(3, 0, 1);
+    ((logits.clone() * (-truths + 1.0) - log_sigmoid(logits)) * weights).mean() * PROBE_WEIGHT
 }
 
 pub struct Denoising<'a>(pub &'a dyn Examples);
 
 impl Objective for Denoising<'_> {
     fn helpers(&self, card: &Card) -> Vec<(String, ConvShape)> {
-        object_map::heads(card)
+        side_task::heads(&card.architecture, self.0.marks())
     }
 
-    fn loss(
-        &mut self,
-        kernels: &dyn Kernels,
-        card: &Card,
-        leaves: &Leaves,
-        batch: usize,
-        random: &mut Random,
-    ) -> Tensor<1> {
-        let size = card.architecture.size;
-        let [mut clean, mut noisy, mut weights, mut sigmas] = [const { Vec::new() }; 4];
-        let (mut concepts, mut scenes) = (Vec::new(), Vec::new());
-        for _ in 0..batch {
-            let (Example { concept, pixels, objects }, sigma) = (self.0.draw(random), draw_sigma(card, random));
-            let picture: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
-            noisy.extend(add_noise(&picture, sigma, random));
-            clean.extend(picture);
-            weights.extend(error_weights(card, sigma, concept));
-            scenes.push(objects);
-            sigmas.push(sigma);
-            concepts.push(concept);
+    fn batch(&self, card: &Card, size: usize, random: &mut Random) -> Batch {
+        Batch::draw(self.0, card, size, random)
+    }
+
+    fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
+        let (unet, sigmas) = (leaves.unet(card), batch.each(|lesson| lesson.sigma));
+        let weights = |part: usize| column(kernels, batch.each(|lesson| lesson.weights[part]));
+        let prompt = unet.prompt(kernels, &batch.each(|lesson| lesson.example.condition.clone()));
+        let inputs = &Inputs::new(kernels, card, &sigmas, &prompt);
+        let trunk = unet.trunk(kernels, &pictures(kernels, card, &batch.noisy), inputs);
+        let middle = unet.middle(kernels, trunk.clone(), inputs);
+        let errors = unet.decode(kernels, middle.clone(), inputs) - pictures(kernels, card, &batch.clean);
+        let mut loss = (mean_squares(errors) * weights(0)).mean();
+
+        for (head, cells) in self.helpers(card).iter().zip([&trunk.cells, &middle.cells]) {
+            loss = loss + side_task::loss(kernels, leaves, head, cells, batch);
         }
-        let [clean, noisy, weights] =
-            [clean, noisy, weights].map(|values| kernels.upload(values, [batch, size, size, 3]));
-        let conditions = Conditions::new(kernels, card, &sigmas, &concepts, Fields::new(kernels, card, &concepts));
-        let prediction = leaves.unet(card).forward(kernels, &noisy, &conditions);
-        let error = prediction.denoised - clean;
-        let loss = (error.clone() * error * weights).mean();
-        let truths: Vec<_> = scenes.iter().map(Vec::as_slice).zip(concepts).collect();
-        object_map::losses(kernels, card, leaves, &prediction.middle, &truths).fold(loss, |sum, side| sum + side)
+        if card.architecture.verdict {
+            let prompt = unet.prompt(kernels, &batch.each(|lesson| lesson.example.probe.condition.clone()));
+            let inputs = &Inputs::new(kernels, card, &sigmas, &prompt);
+            let logits = unet.logits(kernels, &unet.middle(kernels, trunk, inputs), inputs).expect("it has the head");
+            let truths = column(kernels, batch.each(|lesson| lesson.example.probe.holds.into()));
+            loss = loss + probe_loss(logits, truths, weights(1));
+        }
+        loss
     }
 }

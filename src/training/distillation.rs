@@ -1,115 +1,59 @@
-//! The distillation objective: predict what the teacher does, for each concept and for none.
-//!
-//! Guidance multiplies the difference between the two, so the difference has a loss of its own. Half of the states
-//! come from the student's own composed sampling. The teacher works a batch ahead, on a thread of its own.
+//! The distillation objective: predict what the teacher does under no condition, under a picture's own, and under
+//! its probe. Guidance multiplies the differences between those, so the differences have a loss of their own.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use burn::tensor::Tensor;
+use burn::tensor::activation::sigmoid;
 
-use super::denoising::{add_noise, draw_sigma, error_weights};
-use super::walk::{CONCEPTS, State, Walk};
+use super::batch::{Batch, column, mean_squares, pictures};
+use super::denoising::probe_loss;
+use super::examples::Examples;
 use super::{Leaves, Objective};
-use crate::concept::Concept;
 use crate::kernels::{ConvShape, Kernels};
-use crate::networks::conditioning::{Conditions, Fields};
-use crate::networks::{Card, ModelFile, Network};
+use crate::networks::conditioning::Inputs;
+use crate::networks::{Card, Condition, ModelFile, Network, UNet};
 use crate::random::Random;
-use crate::training::examples::{Described, Examples};
-use crate::wait;
 
-const ROWS: usize = 1 + CONCEPTS;
-/// Walks kept for each one in a batch, so that successive batches have different ones.
-const WALKS_PER_SLOT: usize = 16;
+const ROWS: usize = 3;
+/// The weight of the error in a faint guidance term. Such a term, as of an object that has no place, is some tens of
+/// times weaker than the prediction's own error, and under one weight for all it is hardly learned.
+const EMPHASIS: f32 = 40.0;
+/// The weighted mean square of a term that gets half of that emphasis.
+const FAINT: f32 = 0.07;
 
-/// The weight of the error in a concept's guidance term. A term that has no place to push on is some tens of times
-/// weaker than one that has, and under one weight for all it is hardly learned.
-fn difference_weight(concept: Option<Concept>) -> f32 {
-    match concept {
-        None => 0.0,
-        Some(Concept::Placed(..)) => 8.0,
-        Some(Concept::Related(..)) => 25.0,
-        Some(Concept::Object(_) | Concept::Label(_)) => 40.0,
-    }
-}
-
-fn values(kernels: &dyn Kernels, tensor: &Tensor<4>) -> Vec<f32> {
-    wait(kernels.download(tensor)).expect("the training device answers")
-}
-
-/// What each row of the states' predictions is asked about.
-fn rows(states: &[State]) -> Vec<Option<Concept>> {
-    states.iter().flat_map(|state| [None].into_iter().chain(state.concepts.iter().copied().map(Some))).collect()
-}
-
-fn inputs(kernels: &dyn Kernels, card: &Card, states: &[State]) -> (Tensor<4>, Conditions) {
-    let (size, rows) = (card.architecture.size, rows(states));
-    let sigmas: Vec<_> = states.iter().map(|state| state.sigma).collect();
-    let noisy: Vec<_> = states.iter().map(|state| state.noisy.as_slice()).collect();
-    (
-        kernels.upload(noisy.concat(), [states.len(), size, size, 3]),
-        Conditions::new(kernels, card, &sigmas, &rows, Fields::new(kernels, card, &rows)),
-    )
-}
-
-/// Answers each batch of states with the teacher's predictions, until either channel is dropped.
-fn spawn_teacher(file: ModelFile) -> (Sender<Vec<State>>, Receiver<Vec<f32>>) {
-    let ((ask, questions), (answer, answers)) = (channel::<Vec<State>>(), channel());
-    std::thread::spawn(move || {
-        #[cfg(feature = "gpu")]
-        let kernels = super::backend;
-        #[cfg(not(feature = "gpu"))]
-        let kernels = || crate::kernels::cpu::Simd;
-        let teacher = Network::new(file, Box::new(kernels()));
-        questions.iter().try_for_each(|states| {
-            let (noisy, conditions) = inputs(&kernels(), &teacher.card, &states);
-            answer.send(values(&kernels(), &teacher.predict(&noisy, &conditions)))
-        })
-    });
-    (ask, answers)
-}
-
-/// The walks' states come first.
-struct Batch {
-    states: Vec<State>,
-    walks: Vec<Walk>,
+/// The teacher needs no gradients.
+fn teacher_kernels() -> Box<dyn Kernels> {
+    #[cfg(feature = "gpu")]
+    return Box::new(super::backend());
+    #[cfg(not(feature = "gpu"))]
+    Box::new(crate::kernels::cpu::Simd)
 }
 
 pub struct Distillation<'a> {
     data: &'a dyn Examples,
-    ask: Sender<Vec<State>>,
-    answers: Receiver<Vec<f32>>,
-    /// Each takes one step each time that it is trained on.
-    walks: Vec<Walk>,
-    /// The batch that the teacher is working on.
-    next: Option<Batch>,
+    teacher: (Card, Arc<UNet>),
 }
 
 impl<'a> Distillation<'a> {
     pub fn new(data: &'a dyn Examples, teacher: ModelFile) -> Self {
-        let (ask, answers) = spawn_teacher(teacher);
-        Self { data, ask, answers, walks: Vec::new(), next: None }
+        let Network { card, unet, .. } = Network::new(teacher, teacher_kernels());
+        Self { data, teacher: (card, unet) }
     }
 
-    fn noised_picture(&self, card: &Card, random: &mut Random) -> State {
-        let (Described { pixels, concepts }, sigma) =
-            (self.data.with_concepts(CONCEPTS, random), draw_sigma(card, random));
-        let clean: Vec<_> = pixels.into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
-        State { noisy: add_noise(&clean, sigma, random), sigma, concepts }
+    /// The teacher, for this thread.
+    fn teacher(&self) -> Rc<Network> {
+        let (card, unet) = self.teacher.clone();
+        Rc::new(Network { card, unet, kernels: teacher_kernels(), known_answer: Vec::new() })
     }
+}
 
-    /// Draws a batch, and sets the teacher to work on it.
-    fn prepare(&mut self, card: &Card, batch: usize, random: &mut Random) -> Batch {
-        let walking = batch / 2;
-        self.walks.retain(|walk| !walk.is_done());
-        self.walks.resize_with(WALKS_PER_SLOT * walking, || Walk::start(self.data, card, random));
-        random.shuffle(&mut self.walks);
-        let walks = self.walks.split_off((WALKS_PER_SLOT - 1) * walking);
-        let noised = (walking..batch).map(|_| self.noised_picture(card, random));
-        let states: Vec<_> = walks.iter().map(|walk| walk.state.clone()).chain(noised).collect();
-        self.ask.send(states.clone()).expect("the teacher listens");
-        Batch { states, walks }
-    }
+/// Each row less the first of its picture's.
+fn differences(rows: Tensor<4>) -> Tensor<4> {
+    let dims @ [count, height, width, channels] = rows.dims();
+    let rows = rows.reshape([count / ROWS, ROWS, 1, height * width * channels]);
+    (rows.clone() - rows.narrow(1, 0, 1)).reshape(dims)
 }
 
 impl Objective for Distillation<'_> {
@@ -117,35 +61,35 @@ impl Objective for Distillation<'_> {
         Vec::new()
     }
 
-    fn loss(
-        &mut self,
-        kernels: &dyn Kernels,
-        card: &Card,
-        leaves: &Leaves,
-        batch: usize,
-        random: &mut Random,
-    ) -> Tensor<1> {
-        let Batch { states, mut walks } = self.next.take().unwrap_or_else(|| self.prepare(card, batch, random));
-        let (noisy, conditions) = inputs(kernels, card, &states);
-        let predicted = leaves.unet(card).forward(kernels, &noisy, &conditions).denoised;
+    fn batch(&self, card: &Card, size: usize, random: &mut Random) -> Batch {
+        Batch::draw(self.data, card, size, random)
+    }
 
-        let length = 3 * card.architecture.size.pow(2);
-        for (walk, predictions) in walks.iter_mut().zip(values(kernels, &predicted).chunks_exact(ROWS * length)) {
-            walk.step(card, predictions, random);
-        }
-        self.walks.append(&mut walks);
-        self.next = Some(self.prepare(card, batch, random));
+    fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
+        let rows =
+            batch.each(|it| [Condition::default(), it.example.condition.clone(), it.example.probe.condition.clone()]);
+        let (rows, sigmas) = (rows.concat(), batch.each(|lesson| lesson.sigma));
+        let (noisy, teacher) = (pictures(kernels, card, &batch.noisy), self.teacher());
+        let wanted = teacher.predict(&noisy, &sigmas, &teacher.prompt(&rows), card.architecture.verdict);
 
-        let (rows, shape) = (rows(&states), [batch, 1, ROWS, length]);
-        let mut weights = Vec::with_capacity(rows.len() * length);
-        for (row, &concept) in rows.iter().enumerate() {
-            weights.extend(error_weights(card, states[row / ROWS].sigma, concept));
-        }
-        let wanted = self.answers.recv().expect("the teacher answers");
-        let errors = predicted.reshape(shape) - kernels.upload(wanted, shape);
-        let differences = errors.clone() - errors.clone().narrow(2, 0, 1);
-        let emphasis = kernels.upload(rows.into_iter().map(difference_weight).collect(), [batch, 1, ROWS, 1]);
-        let squares = errors.clone() * errors + differences.clone() * differences * emphasis;
-        (squares * kernels.upload(weights, shape)).mean()
+        let unet = leaves.unet(card);
+        let prompt = unet.prompt(kernels, &rows);
+        let inputs = &Inputs::new(kernels, card, &sigmas, &prompt);
+        let middle = unet.middle(kernels, unet.trunk(kernels, &noisy, inputs), inputs);
+        let logits = unet.logits(kernels, &middle, inputs);
+        let errors = unet.decode(kernels, middle, inputs) - wanted.denoised.clone();
+
+        let weights = column(kernels, batch.each(|lesson| [lesson.weights[0]; ROWS]).concat());
+        let strengths = mean_squares(differences(wanted.denoised)) * weights.clone();
+        let emphasis = (strengths / FAINT + 1.0).recip() * EMPHASIS;
+        let loss = ((mean_squares(errors.clone()) + mean_squares(differences(errors)) * emphasis) * weights).mean();
+        let Some(logits) = logits else { return loss };
+        // A teacher with no head leaves the probes' own answers to learn from.
+        let truths = match wanted.logits {
+            Some(logits) => sigmoid(logits.narrow(3, 0, 1)),
+            None => column(kernels, batch.each(|lesson| [f32::from(lesson.example.probe.holds); ROWS]).concat()),
+        };
+        let probes = batch.each(|lesson| [0.0, 0.0, ROWS as f32 * lesson.weights[1]]);
+        loss + probe_loss(logits, truths, column(kernels, probes.concat()))
     }
 }

@@ -1,18 +1,47 @@
-//! Grows a trained network into a wider and deeper one that computes the same function, to train on from there.
+//! Grows a trained network into a larger one that computes the same function, to train on from there.
+//!
+//! It may become wider and deeper, and gain tokens and a probability head. It may also gain finer levels for larger
+//! pictures; those, and the layers that touch the pixels, then start afresh around the levels that it had.
 
 use anyhow::{Result, ensure};
 
 use super::optimiser::initial_weights;
 use crate::kernels::{ConvShape, MODULATION_TERMS, Window};
 use crate::networks::archive::Matrices;
-use crate::networks::{Architecture, Card, ModelFile};
+use crate::networks::{Architecture, ModelFile};
 use crate::random::Random;
+
+/// The levels that are added.
+fn added(from: &Architecture, to: &Architecture) -> usize {
+    to.coarsest() - from.coarsest()
+}
 
 /// The grown index of each block. New blocks go at the end of their stage.
 fn block_indices(from: &Architecture, to: &Architecture) -> Vec<usize> {
-    let stage =
-        |stage: usize| (0..from.blocks[stage]).map(move |index| to.blocks[..stage].iter().sum::<usize>() + index);
-    (0..3).flat_map(stage).collect()
+    let stage = |(stage, &count): (usize, &usize)| {
+        let start: usize = to.blocks[..stage + added(from, to)].iter().sum();
+        start..start + count
+    };
+    from.blocks.iter().enumerate().flat_map(stage).collect()
+}
+
+fn fits(from: &Architecture, to: &Architecture) -> bool {
+    let Some(added) = to.coarsest().checked_sub(from.coarsest()) else { return false };
+    let grows = |from: &[usize], to: &[usize]| from.iter().zip(to).all(|(from, to)| from <= to);
+    let sizes = |it: &Architecture| [it.embedding, it.reader[0], it.reader[1], it.alphabet.summary, it.alphabet.token];
+    let pixels = |it: &Architecture| (it.width, it.height, it.patch, it.expansion > 0);
+    let keeps_pixels = added > 0 || (pixels(from) == pixels(to) && from.expansion <= to.expansion);
+    keeps_pixels
+        && grows(&from.widths, &to.widths[added..])
+        && grows(&from.blocks, &to.blocks[added..])
+        && grows(&sizes(from), &sizes(to))
+        && [0, to.alphabet.tokens].contains(&from.alphabet.tokens)
+        && from.verdict <= to.verdict
+        && from.middle().len() - from.attention >= to.middle().len() - to.attention
+        && block_indices(from, to)
+            .iter()
+            .enumerate()
+            .all(|(index, &grown)| (index < from.shared) == (grown < to.shared))
 }
 
 /// Where each of `groups` runs of `narrow` channels goes when the runs become `wide`.
@@ -23,7 +52,11 @@ fn widened(groups: usize, narrow: usize, wide: usize) -> impl Iterator<Item = us
 /// The grown place of each of a layer's output channels.
 fn outputs(layer: &str, [narrow, wide]: [ConvShape; 2], from: &Architecture, to: &Architecture) -> Vec<usize> {
     if !layer.ends_with("table") {
-        let groups = if layer.ends_with("qkv") { 3 } else { 1 };
+        let groups = match layer.rsplit('.').next() {
+            Some("qkv") => 3,
+            Some("context") => 2,
+            _ => 1,
+        };
         return widened(groups, narrow.outputs / groups, wide.outputs / groups).collect();
     }
     let blocks = from.modulations().into_iter().zip(block_indices(from, to)).enumerate();
@@ -36,27 +69,27 @@ fn outputs(layer: &str, [narrow, wide]: [ConvShape; 2], from: &Architecture, to:
     .collect()
 }
 
-pub fn grow(small: &ModelFile, to: Architecture) -> Result<(Card, Matrices)> {
-    let from = small.card.architecture;
-    let measures = |it: Architecture| [&it.widths[..], &it.blocks, &[it.embedding]].concat();
-    let fixed = |it: Architecture| (it.size, it.patch, it.shared, it.blocks[1] - it.attention);
-    let indices = block_indices(&from, &to);
-    let fits = fixed(from) == fixed(to)
-        && measures(from).into_iter().zip(measures(to)).all(|(from, to)| from <= to)
-        && indices.iter().enumerate().all(|(index, &grown)| (index < from.shared) == (grown < to.shared));
-    ensure!(fits, "the model given to --init cannot grow into this preset; leave out --preset to keep its size");
-
-    let card = Card { architecture: to, ..small.card.clone() };
-    let grown_layers = card.layers();
+pub fn grow(small: &ModelFile, mut grown: Architecture) -> Result<(Architecture, Matrices)> {
+    let from = &small.card.architecture;
+    if from.expansion == 0 && from.coarsest() == grown.coarsest() {
+        // A linear head cannot gain a hidden layer and stay the same.
+        grown.expansion = 0;
+    }
+    let to = &grown;
+    ensure!(
+        fits(from, to),
+        "the model given to --init cannot grow into this preset; leave out --preset to keep its size"
+    );
+    let (indices, grown_layers) = (block_indices(from, to), to.layers());
     let mut weights = initial_weights(&grown_layers, &mut Random::new(&[]));
-    for (layer, narrow) in small.card.layers() {
-        let block = layer.strip_prefix("block").and_then(|rest| rest.split_once('.'));
-        let grown = match block {
+    for (layer, narrow) in from.layers() {
+        let grown = match layer.strip_prefix("block").and_then(|rest| rest.split_once('.')) {
             Some((index, part)) => format!("block{}.{part}", indices[index.parse::<usize>()?]),
+            None if added(from, to) > 0 && ["stem", "expand", "head"].contains(&&*layer) => continue,
             None => layer.clone(),
         };
         let wide = grown_layers.iter().find(|(name, _)| *name == grown).expect("every layer is kept").1;
-        let channels = outputs(&layer, [narrow, wide], &from, &to);
+        let channels = outputs(&layer, [narrow, wide], from, to);
         let patches = if let Window::Up(side) = wide.window { side * side } else { 1 };
         let columns: Vec<_> =
             (0..patches).flat_map(|at| channels.iter().map(move |it| at * wide.outputs + it)).collect();
@@ -73,5 +106,5 @@ pub fn grow(small: &ModelFile, to: Architecture) -> Result<(Card, Matrices)> {
         let bias = &mut weights.get_mut(&format!("{grown}.bias")).expect("a layer has a bias").values;
         channels.iter().zip(&small.weights[&format!("{layer}.bias")].values).for_each(|(&at, &value)| bias[at] = value);
     }
-    Ok((card, weights))
+    Ok((grown, weights))
 }

@@ -1,18 +1,20 @@
 //! Training: an objective, an optimiser, and a loop that can be killed and resumed.
 
+pub mod batch;
 mod checkpoint;
+pub mod curriculum;
 pub mod denoising;
 pub mod distillation;
 pub mod examples;
 pub mod growth;
-mod object_map;
 mod optimiser;
 pub mod presets;
+pub mod side_task;
 mod trainer;
-mod walk;
 
 use burn::tensor::Tensor;
 
+pub use batch::Batch;
 pub use checkpoint::{Budget, Checkpoint, Plan};
 pub use optimiser::{Leaves, Optimiser, initial_state};
 pub use trainer::{Paths, train};
@@ -22,19 +24,15 @@ use crate::networks::Card;
 use crate::random::Random;
 
 /// What a run minimises.
-pub trait Objective {
+pub trait Objective: Sync {
     /// Layers that it trains beside the network's. They are kept in checkpoints, and not in the model.
     fn helpers(&self, card: &Card) -> Vec<(String, ConvShape)>;
 
-    /// The loss of one batch of `batch` pictures.
-    fn loss(
-        &mut self,
-        kernels: &dyn Kernels,
-        card: &Card,
-        leaves: &Leaves,
-        batch: usize,
-        random: &mut Random,
-    ) -> Tensor<1>;
+    /// It depends on nothing but its arguments, so a run can be resumed exactly.
+    fn batch(&self, card: &Card, size: usize, random: &mut Random) -> Batch;
+
+    /// A mean over the batch.
+    fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1>;
 }
 
 /// The Cargo feature `gpu` moves training to the GPU.

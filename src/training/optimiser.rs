@@ -7,7 +7,6 @@ use burn::tensor::Tensor;
 
 use crate::kernels::{Conv, ConvShape, Kernels};
 use crate::networks::archive::{Matrices, Matrix};
-use crate::networks::conditioning::feature_count;
 use crate::networks::file::parameters_of;
 use crate::networks::{Card, UNet};
 use crate::random::Random;
@@ -37,7 +36,7 @@ impl Leaves {
     }
 
     pub fn unet(&self, card: &Card) -> UNet {
-        card.architecture.init(feature_count(&card.vocabulary), |layer, shape| self.layer(layer, shape))
+        UNet::new(&card.architecture, |layer, shape| self.layer(layer, shape))
     }
 }
 
@@ -52,8 +51,9 @@ fn initial_scale(layer: &str, shape: ConvShape) -> f32 {
 }
 
 /// Muon suits matrices with hidden channels on both sides.
-fn is_hidden(name: &str) -> bool {
-    name.ends_with(".weight") && ["block", "down", "up", "table"].iter().any(|start| name.starts_with(start))
+pub fn is_hidden(name: &str) -> bool {
+    let hidden = ["block", "down", "up", "table", "reader", "expand", "verdict.context", "verdict.hidden"];
+    name.ends_with(".weight") && hidden.iter().any(|start| name.starts_with(start))
 }
 
 pub fn initial_weights(layers: &[(String, ConvShape)], random: &mut Random) -> Matrices {

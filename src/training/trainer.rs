@@ -58,7 +58,7 @@ pub fn train(
             let random = &mut Random::new(&[progress.plan.seed, progress.card.pictures_seen]);
             let rate = ((progress.steps + 1) as f64 / WARM_UP_STEPS).min(2.0 * (1.0 - progress.share_done())).min(1.0);
             let leaves = optimiser.leaves();
-            let loss = objective.loss(kernels, &card, &leaves, progress.plan.batch, random);
+            let loss = objective.loss(kernels, &card, &leaves, &objective.batch(&card, progress.plan.batch, random));
             let value = loss.clone().into_scalar::<f32>();
             ensure!(value.is_finite(), "training diverged at step {}; the last checkpoint is kept", progress.steps + 1);
             losses.push(value);

@@ -128,7 +128,7 @@ impl Model {
             size: Option<usize>,
         }
         let model::Model { vocabulary, defaults, hash, .. } = &self.0;
-        to_js(&Info { vocabulary, defaults, hash, size: self.0.card().map(|card| card.architecture.size) })
+        to_js(&Info { vocabulary, defaults, hash, size: self.0.card().map(|card| card.architecture.width) })
     }
 
     /// Compiles every pipeline, and rejects with a `DeviceError` unless they reproduce the model's known answer.

@@ -4,5 +4,4 @@
 pub mod labels;
 #[cfg(feature = "cpu")]
 pub mod mixtures;
-#[cfg(feature = "cli")]
 pub mod scenes;

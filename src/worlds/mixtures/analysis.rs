@@ -98,7 +98,7 @@ pub fn curl(denoiser: &dyn Denoiser, composition: &Composition, guidance: f32, s
     let gap = 0.02 * sigma;
     let probes = grid.points().flat_map(|[x, y]| [x + gap, y, x - gap, y, x, y + gap, x, y - gap]);
     let samples = &Simd.upload(probes.collect(), [4 * grid.cells * grid.cells, 1, 1, 2]);
-    let (predictions, clip) = (&denoiser.denoise(samples, sigma), denoiser.clip());
+    let (predictions, clip) = (&denoiser.denoise(samples, sigma, false).denoised, denoiser.clip());
     // s = (D − x) / σ²
     let mix = [-sigma.powi(-2), sigma.powi(-2), 0.0];
     let update = Update { samples, predictions, gates: samples, extra: samples, guidance, clip, mix };

@@ -11,7 +11,7 @@ use crate::concept::{Concept, Point, Vocabulary};
 use crate::kernels::Kernels;
 use crate::kernels::cpu::Simd;
 use crate::networks::file::MAX_LABELS;
-use crate::sampling::{Defaults, Denoiser, Method};
+use crate::sampling::{Defaults, Denoiser, Method, Prediction};
 
 pub const MAX_COMPONENTS: usize = 256;
 /// Means and standard deviations beyond this would leave single precision too coarse for the last steps.
@@ -148,7 +148,7 @@ impl Denoiser for Conditioned {
         [f32::MIN, f32::MAX]
     }
 
-    fn denoise(&self, samples: &Tensor<4>, sigma: f32) -> Tensor<4> {
+    fn denoise(&self, samples: &Tensor<4>, sigma: f32, _: bool) -> Prediction {
         let samples = samples.to_data();
         let points: &[Point] = samples.as_slice::<f32>().expect("every tensor holds f32").as_chunks().0;
         let mut denoised = Vec::with_capacity(points.len() * self.rows.len() * 2);
@@ -170,6 +170,6 @@ impl Denoiser for Conditioned {
                 denoised.extend([x / total + error[0], y / total + error[1]]);
             }
         }
-        Simd.upload(denoised, [points.len() * self.rows.len(), 1, 1, 2])
+        Prediction { denoised: Simd.upload(denoised, [points.len() * self.rows.len(), 1, 1, 2]), logits: None }
     }
 }

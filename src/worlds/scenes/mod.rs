@@ -1,13 +1,26 @@
 //! Cubes, spheres and cylinders on a grey floor.
 
+#[cfg(feature = "cli")]
 mod camera;
 pub mod encoding;
+#[cfg(feature = "cli")]
+pub mod examples;
+#[cfg(feature = "cli")]
 pub mod judge;
+#[cfg(feature = "cli")]
+pub mod prompts;
+#[cfg(feature = "cli")]
 pub mod quality;
+#[cfg(feature = "cli")]
 pub mod render;
+#[cfg(feature = "cli")]
 pub mod scene;
+#[cfg(feature = "cli")]
 mod solid;
+#[cfg(feature = "cli")]
 pub mod sprite;
 pub mod statement;
+#[cfg(feature = "cli")]
 pub mod tasks;
+#[cfg(feature = "cli")]
 pub mod truth;

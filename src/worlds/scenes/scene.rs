@@ -1,7 +1,7 @@
-//! What a scene holds, the prior over scenes, and labelled draws from it.
+//! What a scene holds, and the prior over scenes.
 
 pub use super::statement::{Object, distance};
-use crate::concept::{Concept, Description, Point, Relation, Vocabulary};
+use crate::concept::{Description, Point, Relation, Vocabulary};
 use crate::random::Random;
 
 /// The width and height of a picture, in the units of its geometry. The judge reads a pixel to the unit.
@@ -12,7 +12,9 @@ pub const SHAPES: [&str; 3] = ["cube", "sphere", "cylinder"];
 pub const RANGE: [f32; 2] = [0.15, 0.85];
 /// The least distance between two centres. At it, one object hides at most a sliver of another.
 pub const MIN_SEPARATION: f32 = 0.23;
-/// The most objects in a scene from the prior.
+/// The mean number of objects that fall, before scenes with overlaps are thrown away. About half as many are left.
+const DENSITY: f32 = 4.5;
+/// The most objects in the scene that a task of relations is read off.
 pub const MAX_OBJECTS: usize = 5;
 /// The most centres that random placement readily finds room for.
 pub const MAX_PLACEABLE: usize = 10;
@@ -31,31 +33,60 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// A draw from the prior: one to [`MAX_OBJECTS`] objects, every count as likely as any other.
+    /// A draw from the prior: objects fall independently, and a scene is kept if it has some and none are too close.
+    /// Objects in one part of the picture then say nothing about another part, which is what summing scores assumes.
     pub fn random(random: &mut Random) -> Self {
-        Self::with_count(random_count(random), random)
+        Self::first_sound(|| scattered(random))
+    }
+
+    /// A draw from the prior, given that the object is there.
+    pub fn around(object: Object, random: &mut Random) -> Self {
+        Self { objects: vec![object] }.with_others(|_| true, random)
+    }
+
+    /// A draw from the prior, given these objects and that `is_allowed` holds of all the others.
+    pub fn with_others(self, is_allowed: impl Fn(&Object) -> bool, random: &mut Random) -> Self {
+        Self::first_sound(|| {
+            let mut others = scattered(random);
+            others.retain(|other| is_allowed(other) && self.objects.iter().all(|own| are_apart(own, other)));
+            [&self.objects[..], &others].concat()
+        })
     }
 
     /// `count` objects, at most [`MAX_PLACEABLE`], with independent colours and shapes.
     pub fn with_count(count: usize, random: &mut Random) -> Self {
-        Self::place(&random_looks(count, random), random)
+        let looks: Vec<_> = (0..count).map(|_| random_look(random)).collect();
+        let placed = looks.into_iter().zip(separated_centres(count, random));
+        Self { objects: placed.map(|((colour, shape), centre)| Object { colour, shape, centre }).collect() }
     }
 
-    fn place(looks: &[Look], random: &mut Random) -> Self {
-        let placed = looks.iter().zip(separated_centres(looks.len(), random));
-        Self { objects: placed.map(|(&(colour, shape), centre)| Object { colour, shape, centre }).collect() }
+    fn first_sound(draw: impl FnMut() -> Vec<Object>) -> Self {
+        let is_sound = |objects: &Vec<Object>| !objects.is_empty() && !any_pair(objects, |a, b| !are_apart(a, b));
+        Self { objects: std::iter::repeat_with(draw).find(is_sound).expect("it never ends") }
     }
 }
 
-/// A colour and a shape: an object that has no place yet.
-type Look = (usize, usize);
-
-fn random_count(random: &mut Random) -> usize {
-    1 + random.below(MAX_OBJECTS)
+fn are_apart(first: &Object, second: &Object) -> bool {
+    distance(first.centre, second.centre) >= MIN_SEPARATION
 }
 
-fn random_looks(count: usize, random: &mut Random) -> Vec<Look> {
-    (0..count).map(|_| (random.below(COLOURS.len()), random.below(SHAPES.len()))).collect()
+/// A Poisson process (by Knuth's product of uniform numbers), whose objects may overlap.
+fn scattered(random: &mut Random) -> Vec<Object> {
+    let (mut objects, mut product) = (Vec::new(), random.uniform() * DENSITY.exp());
+    while product > 1.0 {
+        let (colour, shape) = random_look(random);
+        objects.push(Object { colour, shape, centre: random_point(random) });
+        product *= random.uniform();
+    }
+    objects
+}
+
+fn random_look(random: &mut Random) -> (usize, usize) {
+    (random.below(COLOURS.len()), random.below(SHAPES.len()))
+}
+
+pub fn random_point(random: &mut Random) -> Point {
+    [random.between(RANGE[0], RANGE[1]), random.between(RANGE[0], RANGE[1])]
 }
 
 /// `count` centres, each uniform over the part of [`RANGE`] that is [`MIN_SEPARATION`] from those before it.
@@ -68,7 +99,7 @@ pub fn separated_centres(count: usize, random: &mut Random) -> Vec<Point> {
     let mut centres = Vec::with_capacity(count);
     while centres.len() < count {
         let free = (0..TRIES)
-            .map(|_| [random.between(RANGE[0], RANGE[1]), random.between(RANGE[0], RANGE[1])])
+            .map(|_| random_point(random))
             .find(|&candidate| centres.iter().all(|&centre| distance(centre, candidate) >= MIN_SEPARATION));
         match free {
             Some(centre) => centres.push(centre),
@@ -87,30 +118,6 @@ fn any_pair<T>(items: &[T], test: impl Fn(&T, &T) -> bool) -> bool {
     items.iter().enumerate().any(|(i, a)| items.iter().enumerate().any(|(j, b)| i != j && test(a, b)))
 }
 
-/// A label, or none, and a scene from the prior given that the label holds.
-///
-/// The label is drawn first, so it is a predicate and says nothing else about the scene. Only then is the product of
-/// two conditionals their conjunction.
-pub fn training_example(random: &mut Random) -> (Option<Concept>, Scene) {
-    match random.below(100) {
-        0..10 => (None, Scene::random(random)),
-        10..30 => {
-            let description = random_description(random);
-            let (centre, scene) = given_placed(description, random);
-            (Some(Concept::Placed(description, centre)), scene)
-        }
-        30..58 => {
-            let description = random_description(random);
-            (Some(Concept::Object(description)), given_object(description, random))
-        }
-        _ => {
-            let (subject, object) = (random_description(random), random_description(random));
-            let relation = Relation::ALL[random.below(Relation::ALL.len())];
-            (Some(Concept::Related(subject, relation, object)), given_related(subject, relation, object, random))
-        }
-    }
-}
-
 pub fn random_description(random: &mut Random) -> Description {
     let (colour, shape) = (Some(random.below(COLOURS.len())), Some(random.below(SHAPES.len())));
     match random.below(100) {
@@ -121,50 +128,9 @@ pub fn random_description(random: &mut Random) -> Description {
     }
 }
 
-/// A scene with n objects is n times as likely to have one at a given point, so the count is size-biased.
-fn given_placed(description: Description, random: &mut Random) -> (Point, Scene) {
-    loop {
-        let (count, chosen) = (random_count(random), random.below(MAX_OBJECTS));
-        if chosen < count {
-            let mut scene = Scene::with_count(count, random);
-            let object = &mut scene.objects[chosen];
-            object.colour = description.colour.unwrap_or(object.colour);
-            object.shape = description.shape.unwrap_or(object.shape);
-            return (object.centre, scene);
-        }
-    }
-}
-
-fn given_object(description: Description, random: &mut Random) -> Scene {
-    loop {
-        let looks = random_looks(random_count(random), random);
-        if looks.iter().any(|&(colour, shape)| description.fits(colour, shape)) {
-            return Scene::place(&looks, random);
-        }
-    }
-}
-
-fn given_related(subject: Description, relation: Relation, object: Description, random: &mut Random) -> Scene {
-    loop {
-        let looks = random_looks(random_count(random), random);
-        // Nearly all draws fail on their looks, before the cost of placing them.
-        if any_pair(&looks, |a, b| subject.fits(a.0, a.1) && object.fits(b.0, b.1)) {
-            let scene = Scene::place(&looks, random);
-            if any_related(&scene.objects, subject, relation, object) {
-                return scene;
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn examples() -> Vec<(Option<Concept>, Scene)> {
-        let mut random = Random::new(&[1]);
-        (0..6000).map(|_| training_example(&mut random)).collect()
-    }
 
     #[test]
     fn centres_are_in_range_and_apart() {
@@ -177,38 +143,17 @@ mod tests {
         }
     }
 
+    /// What makes positions compose: knowing of one object is the same as finding it there.
     #[test]
-    fn every_label_holds_and_the_kinds_come_in_their_shares() {
-        let (examples, mut counts) = (examples(), [0.0; 4]);
-        for (label, Scene { objects }) in &examples {
-            let (kind, holds) = match *label {
-                None => (0, true),
-                Some(Concept::Placed(wanted, at)) => (1, objects.iter().any(|o| o.fits(wanted) && o.centre == at)),
-                Some(Concept::Object(wanted)) => (2, objects.iter().any(|o| o.fits(wanted))),
-                Some(Concept::Related(a, relation, b)) => (3, any_related(objects, a, relation, b)),
-                Some(Concept::Label(_)) => panic!("scenes have no plain labels"),
-            };
-            assert!(holds && (1..=MAX_OBJECTS).contains(&objects.len()), "{label:?} of {objects:?}");
-            counts[kind] += 1.0;
-        }
-        for (count, share) in counts.into_iter().zip([0.1, 0.2, 0.28, 0.42]) {
-            assert!((count / examples.len() as f32 - share).abs() < 0.02, "{counts:?}");
-        }
-    }
-
-    /// The expected means follow from Bayes' rule on a count that is uniform on 1 to 5.
-    #[test]
-    fn a_label_says_no_more_about_the_count_than_its_truth_implies() {
-        let examples = examples();
-        let assert_mean_count = |expected: f32, chosen: fn(Option<Concept>) -> bool| {
-            let counts: Vec<_> = examples.iter().filter(|e| chosen(e.0)).map(|e| e.1.objects.len()).collect();
-            let mean = counts.iter().sum::<usize>() as f32 / counts.len() as f32;
-            assert!((mean - expected).abs() < 0.15, "{mean} is not {expected}");
-        };
-        assert_mean_count(3.0, |label| label.is_none());
-        assert_mean_count(55.0 / 15.0, |label| matches!(label, Some(Concept::Placed(..))));
-        assert_mean_count(3.62, |label| {
-            matches!(label, Some(Concept::Object(Description { colour: Some(_), shape: Some(_) })))
-        });
+    fn adding_others_to_an_object_is_conditioning_the_prior_on_it() {
+        let random = &mut Random::new(&[3]);
+        let centre = [0.4, 0.5];
+        let mean = |counts: Vec<usize>| counts.iter().sum::<usize>() as f32 / counts.len() as f32;
+        let has_it = |scene: &Scene| scene.objects.iter().any(|object| distance(object.centre, centre) < 0.05);
+        let found = std::iter::repeat_with(|| Scene::random(random)).filter(has_it).take(3000);
+        let found = mean(found.map(|scene| scene.objects.len()).collect());
+        let planted = (0..3000).map(|_| Scene::around(Object { colour: 0, shape: 0, centre }, random).objects.len());
+        let planted = mean(planted.collect());
+        assert!((found - planted).abs() < 0.08 && (2.0..3.0).contains(&found), "{found} and {planted}");
     }
 }

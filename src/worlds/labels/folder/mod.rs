@@ -14,12 +14,14 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use self::listing::Listing;
-use crate::concept::{Concept, Vocabulary};
+use crate::concept::Vocabulary;
 use crate::files;
-use crate::networks::Pixels;
 use crate::networks::file::MAX_LABELS;
+use crate::networks::{Alphabet, Card, Condition, Pixels};
 use crate::random::Random;
-use crate::training::examples::{Described, Example, Examples};
+use crate::sampling::{Defaults, Method};
+use crate::training::examples::{Example, Examples, Probe};
+use crate::training::presets::Preset;
 
 /// All the pictures stay in memory, at three bytes a pixel.
 const MAX_BYTES: usize = 8 << 30;
@@ -169,35 +171,48 @@ impl Folder {
         let members = &self.catalogue.members[label];
         (label, members[random.below(members.len())] as usize)
     }
+}
 
-    /// `count` labels, of which those that hold come first.
-    fn labels_of(&self, picture: usize, count: usize, random: &mut Random) -> Vec<Concept> {
-        let truths = self.catalogue.truths(picture);
-        let mut labels: Vec<_> = (0..truths.len()).collect();
-        random.shuffle(&mut labels);
-        labels.sort_by_key(|&label| !truths[label]);
-        labels.into_iter().cycle().take(count).map(Concept::Label).collect()
-    }
+fn condition(label: usize) -> Condition {
+    Condition { summary: vec![(label, 1.0)], ..Condition::default() }
 }
 
 impl Examples for Folder {
+    fn card(&self, preset: Preset) -> Card {
+        let pixels = self.pixels();
+        // The first noise level must drown the brightness of a whole picture.
+        let first = 1.6 * pixels.spread * self.size as f32;
+        let alphabet = Alphabet { summary: self.catalogue.labels.len(), token: 0, tokens: 0 };
+        Card {
+            architecture: preset.architecture([self.size; 2], alphabet),
+            vocabulary: self.catalogue.vocabulary(),
+            pixels,
+            sampling: Defaults {
+                steps: 30,
+                guidance: 2.5,
+                unplaced_guidance: None,
+                method: Method::Sum,
+                sigmas: [first, 0.04],
+                placed_sigma: None,
+                lift_sigmas: [0.02, 0.05, 0.12].map(|share| share * first).into(),
+            },
+            pictures_seen: 0,
+            origins: Vec::new(),
+        }
+    }
+
     fn draw(&self, random: &mut Random) -> Example {
-        let (concept, picture) = if random.chance(0.1) {
-            (None, random.below(self.catalogue.paths.len()))
+        let (told, picture) = if random.chance(0.1) {
+            (Condition::default(), random.below(self.catalogue.paths.len()))
         } else {
             let (label, picture) = self.labelled(random);
-            (Some(Concept::Label(label)), picture)
+            (condition(label), picture)
         };
-        Example { concept, pixels: self.picture(picture), objects: Vec::new() }
-    }
-
-    /// A picture has few labels, so once they are used up the others follow: NOT needs their scores there too.
-    fn with_concepts(&self, count: usize, random: &mut Random) -> Described {
-        let picture = self.labelled(random).1;
-        Described { pixels: self.picture(picture), concepts: self.labels_of(picture, count, random) }
-    }
-
-    fn concepts(&self, count: usize, random: &mut Random) -> Vec<Concept> {
-        self.labels_of(self.labelled(random).1, count, random)
+        let (truths, planted, wanted) = (self.catalogue.truths(picture), random.chance(0.5), random.chance(0.5));
+        let mut labels: Vec<_> = (0..truths.len()).collect();
+        random.shuffle(&mut labels);
+        let label = labels.iter().copied().find(|&label| !planted || truths[label] == wanted).unwrap_or(labels[0]);
+        let probe = Probe { condition: condition(label), holds: truths[label], planted };
+        Example { pixels: self.picture(picture), condition: told, probe, marks: Vec::new() }
     }
 }

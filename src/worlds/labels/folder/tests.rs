@@ -6,7 +6,6 @@ use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat, Luma, Rgb, RgbIm
 use tempfile::{TempDir, tempdir};
 
 use super::{Catalogue, Folder, decode};
-use crate::concept::Concept;
 use crate::random::Random;
 use crate::training::examples::Examples;
 
@@ -128,9 +127,7 @@ fn folders_are_labels_and_litter_is_not() {
     for seed in 0..100 {
         let example = loaded.draw(&mut Random::new(&[seed]));
         let picture = (example.pixels[0] * 255.0 / 50.0).round() as usize;
-        assert!(
-            example.concept.is_none_or(|it| matches!(it, Concept::Label(it) if loaded.catalogue.truths(picture)[it]))
-        );
+        assert!(example.condition.summary.iter().all(|&(label, _)| loaded.catalogue.truths(picture)[label]));
     }
     assert!(summary(folder(&["a.png"]).path(), None).contains("sort them into sub-folders"));
 }

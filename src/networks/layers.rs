@@ -1,0 +1,124 @@
+//! The parts of our UNet. None has a normalisation layer, so that a residual block is exactly two fused convolutions.
+
+use burn::tensor::Tensor;
+
+use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Modulation};
+
+pub(super) struct Layers<Layer = Conv> {
+    pub shared_table: Option<Layer>,
+    pub embed: Layer,
+    pub table: Layer,
+    pub reader: Option<Reader<Layer>>,
+    pub stem: Layer,
+    pub stages: Vec<Stage<Layer>>,
+    pub expand: Option<Layer>,
+    pub head: Layer,
+    pub verdict: Option<VerdictHead<Layer>>,
+}
+
+pub(super) enum Stage<Layer = Conv> {
+    Block(Block<Layer>),
+    Down(Layer),
+    Up(Layer),
+}
+
+pub(super) struct Block<Layer = Conv> {
+    pub first: Layer,
+    pub second: Layer,
+    pub cross: Option<CrossAttention<Layer>>,
+    pub attention: Option<Attention<Layer>>,
+    pub index: usize,
+    pub level: usize,
+    /// Where its modulation starts in its table.
+    pub column: usize,
+}
+
+pub(super) struct Attention<Layer = Conv> {
+    pub qkv: Layer,
+    pub merge: Layer,
+}
+
+pub(super) struct CrossAttention<Layer = Conv> {
+    pub query: Layer,
+    pub context: Layer,
+    pub merge: Layer,
+}
+
+/// Lets each of a condition's tokens take in the others.
+pub(super) struct Reader<Layer = Conv> {
+    pub embed: Layer,
+    pub layers: Vec<ReaderLayer<Layer>>,
+}
+
+pub(super) struct ReaderLayer<Layer = Conv> {
+    pub attention: Attention<Layer>,
+    pub first: Layer,
+    pub second: Layer,
+}
+
+/// Reads `p(concept | noisy picture)` from the end of the middle. One query gathers the evidence from all the cells.
+pub(super) struct VerdictHead<Layer = Conv> {
+    pub query: Layer,
+    pub context: Layer,
+    pub hidden: Layer,
+    pub head: Layer,
+}
+
+/// What one layer of cross-attention compared: each cell's query with each token's key.
+#[derive(Clone)]
+pub struct Glance {
+    /// `[rows, height, width, channels]`
+    pub queries: Tensor<4>,
+    /// `[conditions, 1, tokens, 2 · channels]`: the keys, and then the values.
+    pub context: Tensor<4>,
+}
+
+pub(super) const ACTIVATED: Fusion = Fusion { activate: true, ..Fusion::NONE };
+
+fn attend(kernels: &dyn Kernels, queries: &Tensor<4>, context: &Tensor<4>, width: usize) -> Tensor<4> {
+    kernels.attend(queries, context, AttentionShape::cosine(width))
+}
+
+impl Block {
+    /// `x + second(silu(modulate(first(x))))`, `repeat` times for each row.
+    pub fn convolve(&self, kernels: &dyn Kernels, x: &Tensor<4>, modulation: Modulation, repeat: usize) -> Tensor<4> {
+        let hidden = kernels.conv(x, &self.first, Fusion { repeat, modulation: Some(modulation), ..ACTIVATED });
+        kernels.conv(&hidden, &self.second, Fusion::adding(x))
+    }
+}
+
+impl Attention {
+    /// `x + merge(attend(qkv(x)))`
+    pub fn apply(&self, kernels: &dyn Kernels, x: &Tensor<4>) -> Tensor<4> {
+        let qkv = kernels.conv(x, &self.qkv, Fusion::NONE);
+        kernels.conv(&attend(kernels, &qkv, &qkv, x.dims()[3]), &self.merge, Fusion::adding(x))
+    }
+}
+
+impl CrossAttention {
+    /// `x + merge(attend(query(x), context))`
+    pub fn apply(&self, kernels: &dyn Kernels, x: &Tensor<4>, context: &Tensor<4>) -> (Tensor<4>, Glance) {
+        let queries = kernels.conv(x, &self.query, Fusion::NONE);
+        let read = attend(kernels, &queries, context, x.dims()[3]);
+        (kernels.conv(&read, &self.merge, Fusion::adding(x)), Glance { queries, context: context.clone() })
+    }
+}
+
+impl Reader {
+    /// `tokens` is `[conditions, 1, tokens, features]`.
+    pub fn apply(&self, kernels: &dyn Kernels, tokens: &Tensor<4>) -> Tensor<4> {
+        self.layers.iter().fold(kernels.conv(tokens, &self.embed, Fusion::NONE), |x, layer| {
+            let x = layer.attention.apply(kernels, &x);
+            kernels.conv(&kernels.conv(&x, &layer.first, ACTIVATED), &layer.second, Fusion::adding(&x))
+        })
+    }
+}
+
+impl VerdictHead {
+    pub fn apply(&self, kernels: &dyn Kernels, cells: &Tensor<4>, noise_features: &Tensor<4>) -> Tensor<4> {
+        let repeat = cells.dims()[0] / noise_features.dims()[0];
+        let query = kernels.conv(noise_features, &self.query, Fusion { repeat, ..Fusion::NONE });
+        let evidence = attend(kernels, &query, &kernels.conv(cells, &self.context, Fusion::NONE), query.dims()[3]);
+        kernels.conv(&kernels.conv(&evidence, &self.hidden, ACTIVATED), &self.head, Fusion::NONE)
+    }
+}
