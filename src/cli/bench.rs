@@ -1,5 +1,8 @@
 //! `conjoin bench`
 
+#[cfg(feature = "gpu")]
+mod gpu;
+
 use std::time::Instant;
 
 use anyhow::Result;
@@ -29,33 +32,7 @@ pub struct Arguments {
     steps: usize,
 }
 
-fn engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
-    let cpu: [(_, Box<dyn Kernels>); 2] = [
-        ("CPU, SIMD kernels".into(), Box::new(Simd)),
-        ("CPU, burn's stock operations".into(), Box::new(Stock(Simd.device()))),
-    ];
-    Ok(cpu.into_iter().chain(gpu_engines()?).collect())
-}
-
-#[cfg(feature = "gpu")]
-fn gpu_engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
-    use crate::kernels::gpu::{Tile, Wgsl};
-
-    let (kernels, setup) = wait(Wgsl::start())?;
-    let adapter = setup.adapter.get_info();
-    let kind = if adapter.device_type == wgpu::DeviceType::Cpu { " (a software adapter)" } else { "" };
-    let engine = |tile: Tile| -> (_, Box<dyn Kernels>) {
-        let name = format!("WGSL on {}{kind}, {}×{}×{} tile", adapter.name, tile.lines, tile.runs, tile.groups);
-        (name, Box::new(kernels.clone().with_tile(tile)))
-    };
-    Ok([Tile::HARDWARE, Tile::SOFTWARE].map(engine).into())
-}
-
-#[cfg(not(feature = "gpu"))]
-fn gpu_engines() -> Result<Vec<(String, Box<dyn Kernels>)>> {
-    eprintln!("note: this build has no GPU backend; build with --features gpu to time the WGSL kernels as well");
-    Ok(Vec::new())
-}
+type Engine = (String, Box<dyn Kernels>);
 
 /// As many distinct concepts as the vocabulary has, up to `count`.
 fn expression(vocabulary: &Vocabulary, count: usize) -> Expression {
@@ -74,14 +51,28 @@ fn time(model: &Model, expression: &Expression, steps: usize) -> Result<f64> {
     Ok(1000.0 * started.elapsed().as_secs_f64() / steps as f64)
 }
 
-pub fn run(Arguments { model, rounds, steps }: Arguments) -> Result<()> {
-    let file = models::load_file(&model)?;
-    let load = |(name, kernels)| Ok((name, Model::network(&file.to_bytes(16), kernels)?));
-    let engines = engines()?.into_iter().map(load).collect::<Result<Vec<(String, _)>>>()?;
+pub fn run(arguments: Arguments) -> Result<()> {
+    let cpu: [Engine; 2] = [
+        ("CPU, SIMD kernels".into(), Box::new(Simd)),
+        ("CPU, burn's stock operations".into(), Box::new(Stock(Simd.device()))),
+    ];
+    #[cfg(feature = "gpu")]
+    return gpu::run(&arguments, cpu.into());
+    #[cfg(not(feature = "gpu"))]
+    {
+        eprintln!("note: this build has no GPU backend; build with --features gpu to time the WGSL kernels as well");
+        compare(&arguments, cpu.into())
+    }
+}
+
+/// Prints the table of step times.
+fn compare(&Arguments { ref model, rounds, steps }: &Arguments, engines: Vec<Engine>) -> Result<()> {
+    let load = |(name, kernels)| Ok((name, models::load_network(model, kernels)?));
+    let engines = engines.into_iter().map(load).collect::<Result<Vec<(String, _)>>>()?;
     for (_, model) in &engines {
         wait(model.verify())?;
     }
-    let expressions = CONCEPTS.map(|count| expression(&file.card.vocabulary, count));
+    let expressions = CONCEPTS.map(|count| expression(&engines[0].1.vocabulary, count));
     // Interleaved, so that a change in the machine's load falls on every engine alike.
     let mut timings = vec![CONCEPTS.map(|_| Vec::new()); engines.len()];
     for _ in 0..rounds {

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::files;
+use crate::kernels::Kernels;
 use crate::kernels::cpu::Simd;
 use crate::model::{self, Model};
 use crate::networks::ModelFile;
@@ -33,8 +34,12 @@ pub fn load(source: &str) -> Result<Model> {
     if files::has_extension(Path::new(source), "json") {
         Model::mixture(&files::read_text(Path::new(source))?).with_context(|| source.to_owned())
     } else {
-        Model::network(&bytes(source)?, Box::new(Simd)).with_context(|| source.to_owned())
+        load_network(source, Box::new(Simd))
     }
+}
+
+pub fn load_network(source: &str, kernels: Box<dyn Kernels>) -> Result<Model> {
+    Model::network(&bytes(source)?, kernels).with_context(|| source.to_owned())
 }
 
 pub fn load_file(source: &str) -> Result<ModelFile> {

@@ -3,10 +3,13 @@
 use burn::tensor::Tensor;
 
 use super::{AttentionShape, Choice, Conv, ConvShape, FIELDS, Fusion, Guide, Kernels, MODULATION_TERMS};
-use super::{Modulation, Move, Term, Update, Window};
+use super::{Modulation, Move, Norm, Resampling, Steering, Term, Update, Window};
 use crate::random::Random;
 
 pub type Case = Box<dyn Fn(&dyn Kernels) -> Tensor<4>>;
+
+/// The most that [`largest_error`] may be.
+pub const TOLERANCE: f32 = 1e-4;
 
 /// The largest difference, as a share of the largest expected value. A NaN makes it NaN.
 pub fn largest_error(actual: &[f32], expected: &[f32]) -> f32 {
@@ -25,8 +28,9 @@ pub fn noise(kernels: &dyn Kernels, dims: [usize; 4], random: &mut Random) -> Te
 
 #[derive(Clone, Copy, Debug)]
 pub struct ConvCase {
-    shape: ConvShape,
-    side: usize,
+    pub shape: ConvShape,
+    /// Height and width of the input.
+    pub size: [usize; 2],
     repeat: usize,
     modulated: bool,
     activate: bool,
@@ -40,34 +44,42 @@ impl ConvCase {
 
     /// Every fusion that the network uses, and sides and channel counts that fill no tile or vector.
     pub fn all() -> Vec<Self> {
-        let plain = |window, inputs, outputs, side| Self {
+        let plain = |window, inputs, outputs, size| Self {
             shape: ConvShape { window, inputs, outputs },
-            side,
+            size,
             repeat: 1,
             modulated: false,
             activate: false,
             residual: None,
         };
         vec![
-            Self { modulated: true, activate: true, ..plain(Window::Square, 32, 32, 16) },
-            Self { modulated: true, activate: true, repeat: 3, ..plain(Window::Square, 16, 24, 7) },
-            Self { residual: Some(1), ..plain(Window::Square, 8, 16, 6) },
-            Self { activate: true, ..plain(Window::Point, 20, 36, 1) },
-            Self { residual: Some(2), ..plain(Window::Point, 16, 48, 5) },
-            Self { modulated: true, ..plain(Window::Down(4), 3, 16, 16) },
-            plain(Window::Point, 8, 144, 3),
-            plain(Window::Down(2), 3, 16, 6),
-            plain(Window::Down(2), 16, 32, 8),
-            Self { residual: Some(1), ..plain(Window::Up(2), 32, 16, 3) },
-            plain(Window::Up(4), 16, 3, 4),
-            plain(Window::Up(2), 16, 3, 5),
+            Self { modulated: true, activate: true, ..plain(Window::Square, 32, 32, [16, 16]) },
+            Self { modulated: true, activate: true, repeat: 3, ..plain(Window::Square, 16, 24, [7, 10]) },
+            Self { residual: Some(1), ..plain(Window::Square, 8, 16, [6, 3]) },
+            Self { repeat: 2, ..plain(Window::Square, 3, 16, [5, 9]) },
+            plain(Window::Square, 1, 8, [7, 5]),
+            Self { residual: Some(2), ..plain(Window::Square, 16, 3, [9, 6]) },
+            plain(Window::Square, 6, 1, [3, 5]),
+            Self { residual: Some(2), ..plain(Window::Direct { stride: 1, padding: 1 }, 144, 160, [4, 7]) },
+            plain(Window::Direct { stride: 2, padding: 1 }, 8, 12, [7, 10]),
+            plain(Window::Direct { stride: 2, padding: 0 }, 12, 8, [10, 7]),
+            Self { activate: true, ..plain(Window::Point, 20, 36, [1, 1]) },
+            Self { residual: Some(2), ..plain(Window::Point, 16, 48, [5, 2]) },
+            plain(Window::Point, 8, 144, [3, 3]),
+            plain(Window::Point, 7, 10, [1, 16]),
+            Self { modulated: true, ..plain(Window::Down(4), 3, 16, [16, 8]) },
+            plain(Window::Down(2), 3, 16, [6, 10]),
+            plain(Window::Down(2), 16, 32, [8, 8]),
+            Self { residual: Some(1), ..plain(Window::Up(2), 32, 16, [3, 5]) },
+            plain(Window::Up(4), 16, 3, [4, 4]),
+            plain(Window::Up(2), 16, 3, [5, 2]),
         ]
     }
 
     /// Input, weight, bias, table, residual.
     pub fn operands(self, kernels: &dyn Kernels) -> Vec<Tensor<4>> {
         let (shape, random) = (self.shape, &mut Random::new(&[3]));
-        let input = [Self::ROWS, self.side, self.side, shape.inputs];
+        let input = [Self::ROWS, self.size[0], self.size[1], shape.inputs];
         let [_, height, width, outputs] = shape.output(input, 1);
         let weight = normals(shape.depth() * shape.columns(), (shape.depth() as f32).sqrt().recip(), random);
         vec![
@@ -134,6 +146,37 @@ impl AttentionCase {
     }
 }
 
+/// The input's mean is far larger than its spread.
+fn norm_case(kernels: &dyn Kernels, dims: [usize; 4], groups: usize, scale_shift: Option<bool>) -> Tensor<4> {
+    let (random, channels) = (&mut Random::new(&[8]), dims[3]);
+    let values = normals(dims.iter().product(), 1.0, random).iter().map(|value| value + 50.0).collect();
+    let layer = Norm { groups, epsilon: 0.1, affine: noise(kernels, [1, 1, 2, channels], random) };
+    let table = &noise(kernels, [2, 1, 1, 3 * channels], random);
+    let steering = scale_shift.map(|scale_shift| Steering { table, column: 5, scale_shift });
+    kernels.normalise(&kernels.upload(values, dims), &layer, steering, steering.is_some())
+}
+
+/// The operations that move values about, each on two different tensors of one shape.
+fn layout_cases() -> Vec<(String, Case)> {
+    type Operation = fn(&dyn Kernels, &Tensor<4>, &Tensor<4>) -> Tensor<4>;
+    let operations: [(&str, Operation); 9] = [
+        ("frame: crop", |kernels, a, _| kernels.frame(a, [5, 4])),
+        ("frame: pad", |kernels, a, _| kernels.frame(a, [12, 21])),
+        ("frame: both", |kernels, a, _| kernels.frame(a, [4, 10])),
+        ("resample: double", |kernels, a, _| kernels.resample(a, Resampling::Double)),
+        ("resample: halve", |kernels, a, _| kernels.resample(a, Resampling::Halve)),
+        ("concatenate: channels", |kernels, a, b| kernels.concatenate(a, &kernels.concatenate(b, a, 3), 3)),
+        ("concatenate: rows", |kernels, a, b| kernels.concatenate(a, &kernels.rows(b, 3..4), 0)),
+        ("rows", |kernels, a, _| kernels.rows(a, 1..3)),
+        ("mix", |kernels, a, b| kernels.mix(a, &kernels.rows(b, 0..2), [0.5, -2.0, 0.3])),
+    ];
+    let case = |(name, operation): (&str, Operation)| -> (String, Case) {
+        let operand = |kernels: &dyn Kernels, seed| noise(kernels, [4, 9, 6, 3], &mut Random::new(&[seed]));
+        (name.into(), Box::new(move |kernels| operation(kernels, &operand(kernels, 7), &operand(kernels, 9))))
+    };
+    operations.map(case).into()
+}
+
 /// Two samples, three concepts, two masks, and an OR inside an OR.
 fn guidance_case(kernels: &dyn Kernels, operation: &str) -> Tensor<4> {
     let random = &mut Random::new(&[5]);
@@ -167,6 +210,7 @@ fn guidance_case(kernels: &dyn Kernels, operation: &str) -> Tensor<4> {
     }
 }
 
+/// The convolutions come first.
 pub fn all() -> Vec<(String, Case)> {
     let mut cases: Vec<(String, Case)> = Vec::new();
     for case in ConvCase::all() {
@@ -175,13 +219,31 @@ pub fn all() -> Vec<(String, Case)> {
     for case in AttentionCase::all() {
         cases.push((format!("{case:?}"), Box::new(move |kernels| case.run(kernels, &case.operands(kernels)))));
     }
-    for size in [[5, 4], [12, 21], [4, 10]] {
-        let frame =
-            move |kernels: &dyn Kernels| kernels.frame(&noise(kernels, [2, 9, 7, 3], &mut Random::new(&[7])), size);
-        cases.push((format!("frame to {size:?}"), Box::new(frame)));
+    let norms = [([2, 9, 11, 32], 8, None), ([4, 3, 5, 12], 4, Some(false)), ([4, 6, 2, 6], 1, Some(true))];
+    for case @ (dims, groups, scale_shift) in norms {
+        cases.push((format!("normalise {case:?}"), Box::new(move |it| norm_case(it, dims, groups, scale_shift))));
     }
+    cases.extend(layout_cases());
     for operation in ["update: samples", "update: denoised", "track", "gate"] {
         cases.push((operation.into(), Box::new(move |kernels| guidance_case(kernels, operation))));
     }
     cases
+}
+
+/// Every case's name and largest error on a GPU, and under every tile for the convolutions.
+#[cfg(feature = "gpu")]
+pub async fn compare_tiles(
+    kernels: &super::gpu::Wgsl,
+    reference: &dyn Kernels,
+) -> Result<Vec<(String, f32)>, super::DeviceError> {
+    let (convolutions, mut errors) = (ConvCase::all().len(), Vec::new());
+    for (index, (name, case)) in all().into_iter().enumerate() {
+        let expected = reference.download(&case(reference)).await?;
+        for tile in super::gpu::Tile::all().take(if index < convolutions { usize::MAX } else { 1 }) {
+            let kernels = kernels.clone().with_tile(tile);
+            let actual = kernels.download(&case(&kernels)).await?;
+            errors.push((format!("{name}, {tile}"), largest_error(&actual, &expected)));
+        }
+    }
+    Ok(errors)
 }

@@ -1,7 +1,10 @@
 //! Every operation as one dispatch of our own WGSL, on burn-wgpu's tensors. None of burn's kernels is used or linked.
 
-use std::cell::RefCell;
+mod tuning;
+
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use burn::backend::DispatchDevice;
@@ -13,15 +16,17 @@ use burn::tensor::wgpu::{MemoryConfiguration, WgpuSetup, wgpu};
 use burn::tensor::{DType, Device, Tensor};
 use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, SourceTemplate, Wgpu, WgpuResource};
 
-pub use super::shader::Tile;
-use super::shader::{Shader, WORKGROUP};
+use super::layers::{Norm, Resampling, Steering, joined};
+use super::shader::{LAYER, Shader, WORKGROUP};
+pub use super::tile::Tile;
 use super::{AttentionShape, Conv, ConvShape, DeviceError, Download, Fusion, Guide, Kernels, Move, Update, Window};
 
 #[derive(Clone)]
 pub struct Wgsl {
     device: cubecl::Device,
     client: Client,
-    tile: Tile,
+    /// Clones share it, so that loaded models follow when a faster one is found.
+    tile: Rc<Cell<Tile>>,
     /// The counts that dispatches read, each set uploaded once: an upload between two dispatches would split the pass.
     counts: RefCell<HashMap<Vec<u32>, Handle>>,
     /// During a rehearsal, the shaders that were asked for and not run. Clones share it.
@@ -58,7 +63,7 @@ impl Wgsl {
         #[allow(irrefutable_let_patterns, reason = "a build may have the CPU backend as well")]
         let DispatchDevice::Cube(device) = device.as_dispatch().clone() else { unreachable!("a wgpu device") };
         let is_software = setup.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let tile = if is_software { Tile::SOFTWARE } else { Tile::HARDWARE };
+        let tile = Rc::new(Cell::new(if is_software { Tile::SOFTWARE } else { Tile::HARDWARE[0] }));
         Ok((
             Self { client: device.client(), device, tile, counts: RefCell::default(), rehearsal: Rc::default() },
             setup,
@@ -66,7 +71,7 @@ impl Wgsl {
     }
 
     pub fn with_tile(self, tile: Tile) -> Self {
-        Self { tile, ..self }
+        Self { tile: Rc::new(Cell::new(tile)), ..self }
     }
 
     /// The source of each shader that `work` needs. None is compiled or run, so what `work` computes means nothing.
@@ -108,14 +113,23 @@ impl Wgsl {
         self.counts.borrow_mut().entry(words).or_insert_with_key(upload).clone()
     }
 
+    /// Takes a run from each source in turn, and keeps what fills `dims` from `start` on.
+    fn copy(&self, sources: [&Tensor<4>; 2], runs: [usize; 2], start: usize, dims: [usize; 4]) -> Tensor<4> {
+        let (output, length) = (self.empty(dims), dims.iter().product());
+        let runs = self.counts(&[runs[0], runs[1], start, length]);
+        self.launch(Shader::Copy, length, 1, sources.map(handle).into_iter().chain([runs, handle(&output)]));
+        output
+    }
+
     /// Runs `invocations` for each of `rows`. The buffers are in the order of the shader's bindings.
     fn launch(&self, shader: Shader, invocations: usize, rows: usize, buffers: impl IntoIterator<Item = Handle>) {
         if let Some(shaders) = &mut *self.rehearsal.borrow_mut() {
             return shaders.push(shader);
         }
+        let (workgroups, layer) = (invocations.div_ceil(shader.workgroup()), LAYER / WORKGROUP);
         self.client.launch(
             Box::new(SourceKernel::new(shader, CubeDim::new_1d(shader.workgroup() as u32))),
-            CubeCount::Static(invocations.div_ceil(shader.workgroup()) as u32, rows as u32, 1),
+            CubeCount::Static(workgroups.min(layer) as u32, rows as u32, workgroups.div_ceil(layer) as u32),
             KernelArguments::new().with_buffers(buffers.into_iter().map(Handle::binding).collect()),
         );
     }
@@ -154,16 +168,18 @@ impl Kernels for Wgsl {
         })
     }
 
-    /// As 4×4 blocks, each of which WGSL reads as a matrix from four inputs to four outputs.
+    /// As 4×4 blocks, each of which WGSL reads as a matrix from four inputs to four outputs. The last blocks are
+    /// filled up with rows of zeros, and with copies of the last column.
     fn lay_out(&self, weight: &[f32], shape: ConvShape) -> Tensor<4> {
-        let columns = shape.columns();
-        let mut blocks = Vec::with_capacity(weight.len());
-        for band in weight.chunks_exact(4 * columns) {
-            for column in (0..columns).step_by(4) {
-                band.chunks_exact(columns).for_each(|line| blocks.extend_from_slice(&line[column..column + 4]));
+        let (columns, dims) = (shape.columns(), [shape.depth().div_ceil(4), shape.columns().div_ceil(4), 4, 4]);
+        let mut blocks = vec![[0.0; 4]; dims[0] * dims[1] * 4];
+        for (row, line) in weight.chunks_exact(columns).enumerate() {
+            for group in 0..dims[1] {
+                let quad = std::array::from_fn(|lane| line[(4 * group + lane).min(columns - 1)]);
+                blocks[(row / 4 * dims[1] + group) * 4 + row % 4] = quad;
             }
         }
-        self.upload(blocks, [shape.depth() / 4, columns / 4, 4, 4])
+        self.upload(blocks.into_flattened(), dims)
     }
 
     fn conv(
@@ -175,12 +191,7 @@ impl Kernels for Wgsl {
         let (shape, dims) = (layer.shape, input.dims());
         let output = self.empty(shape.output(dims, repeat));
         let [_, height, width, _] = if let Window::Up(_) = shape.window { dims } else { output.dims() };
-        let tile = Tile {
-            lines: self.tile.lines.min(height),
-            runs: self.tile.runs.min(width.div_ceil(4)),
-            groups: if shape.columns().is_multiple_of(4 * self.tile.groups) { self.tile.groups } else { 1 },
-            ..self.tile
-        };
+        let (tile, invocations) = self.tile.get().fitted(shape, [height, width]);
 
         // An absent operand is never read, so any buffer that is large enough stands in for it.
         let absent = &layer.weight;
@@ -190,9 +201,8 @@ impl Kernels for Wgsl {
         let rows = self.counts(&rows);
 
         let (modulated, has_residual) = (modulation.is_some(), residual.is_some());
-        let shader = Shader::Conv { shape, cells: [height, width], tile, modulated, activate, residual: has_residual };
-        let invocations =
-            height.div_ceil(tile.lines) * width.div_ceil(4 * tile.runs) * shape.columns() / (4 * tile.groups);
+        let shader =
+            Shader::Conv { shape, size: [dims[1], dims[2]], tile, modulated, activate, residual: has_residual };
         let operands = [input, &layer.weight, &layer.bias, table, fields, residual.unwrap_or(absent)].map(handle);
         self.launch(shader, invocations, dims[0], operands.into_iter().chain([rows, handle(&output)]));
         output
@@ -205,6 +215,48 @@ impl Kernels for Wgsl {
         let shader = Shader::Attend { shape, cells, strides: [query_stride, from[3]] };
         let buffers = [handle(queries), handle(context), extent, handle(&output)];
         self.launch(shader, cells * shape.width / shape.head_width, rows, buffers);
+        output
+    }
+
+    fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4> {
+        let dims @ [rows, height, width, channels] = input.dims();
+        let shader = Shader::Normalise {
+            extent: [height * width, channels, layer.groups],
+            epsilon: layer.epsilon.to_bits(),
+            scale_shift: steering.map(|steering| steering.scale_shift),
+            activate,
+        };
+        let (table, column) = steering.map_or((&layer.affine, 0), |steering| (steering.table, steering.column));
+        let (steering, output) = (self.counts(&[table.dims()[0], table.dims()[3], column]), self.empty(dims));
+        let buffers = [handle(input), handle(&layer.affine), handle(table), steering, handle(&output)];
+        self.launch(shader, layer.groups * WORKGROUP, rows, buffers);
+        output
+    }
+
+    fn resample(&self, pictures: &Tensor<4>, resampling: Resampling) -> Tensor<4> {
+        let ([rows, from @ ..], dims) = (pictures.dims(), resampling.output(pictures.dims()));
+        let (shader, output) = (Shader::Resample { from, resampling }, self.empty(dims));
+        self.launch(shader, dims[1..].iter().product(), rows, [pictures, &output].map(handle));
+        output
+    }
+
+    fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4> {
+        let (dims, runs) = joined(first.dims(), second.dims(), axis);
+        self.copy([first, second], runs, 0, dims)
+    }
+
+    fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
+        let [_, height, width, channels] = tensor.dims();
+        let start = rows.start * height * width * channels;
+        self.copy([tensor; 2], [1, 0], start, [rows.len(), height, width, channels])
+    }
+
+    fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4> {
+        let (dims, output) = (first.dims(), self.empty(first.dims()));
+        let (length, factors) = (dims[1..].iter().product(), self.upload(factors.to_vec(), [1, 1, 1, 3]));
+        let counts = self.counts(&[length, dims[0] / second.dims()[0]]);
+        let buffers = [handle(first), handle(second), handle(&factors), counts, handle(&output)];
+        self.launch(Shader::Mix, length, dims[0], buffers);
         output
     }
 

@@ -1,4 +1,4 @@
-//! The arguments of the network's two operations, convolution and attention.
+//! The arguments of the networks' operations.
 
 use burn::tensor::Tensor;
 
@@ -17,10 +17,25 @@ pub enum Window {
     Point,
     /// 3×3, padded with zeros.
     Square,
+    /// 3×3 at every `stride`th pixel, with `padding` lines of zeros above and on the left (0 or 1), and one below and
+    /// on the right. Unlike `Square`, it keeps its weights at their own size on the CPU, which suits a small grid.
+    Direct { stride: usize, padding: usize },
     /// Each n×n patch becomes one pixel.
     Down(usize),
     /// Each pixel becomes an n×n patch.
     Up(usize),
+}
+
+impl Window {
+    /// The side of what it reads, its stride, and its padding above and on the left.
+    pub fn reach(self) -> [usize; 3] {
+        match self {
+            Self::Square => [3, 1, 1],
+            Self::Direct { stride, padding } => [3, stride, padding],
+            Self::Down(side) => [side, side, 0],
+            Self::Point | Self::Up(_) => [1, 1, 0],
+        }
+    }
 }
 
 /// A convolution's weight is a `depth × columns` matrix. Rows run over `[y, x, input]` of the window, and columns over
@@ -34,11 +49,7 @@ pub struct ConvShape {
 
 impl ConvShape {
     pub fn depth(self) -> usize {
-        match self.window {
-            Window::Square => 9 * self.inputs,
-            Window::Down(side) => side * side * self.inputs,
-            Window::Point | Window::Up(_) => self.inputs,
-        }
+        self.window.reach()[0].pow(2) * self.inputs
     }
 
     pub fn columns(self) -> usize {
@@ -52,6 +63,7 @@ impl ConvShape {
     pub fn output(self, [rows, height, width, _]: [usize; 4], repeat: usize) -> [usize; 4] {
         let scaled = |length: usize| match self.window {
             Window::Down(side) => length / side,
+            Window::Direct { stride, padding } => (length + padding - 2) / stride + 1,
             Window::Up(side) => length * side,
             Window::Point | Window::Square => length,
         };
@@ -119,4 +131,47 @@ impl AttentionShape {
     pub fn sharpness(self) -> f32 {
         if self.cosine { SHARPNESS } else { (self.head_width as f32).sqrt().recip() }
     }
+}
+
+/// GroupNorm (Wu and He 2018): each group of channels is brought to mean 0 and variance 1 over the picture.
+#[derive(Clone, Debug)]
+pub struct Norm {
+    pub groups: usize,
+    pub epsilon: f32,
+    /// `[1, 1, 2, channels]`: each channel's gain, and then its bias.
+    pub affine: Tensor<4>,
+}
+
+/// How a normalisation is told the noise level and the concept.
+#[derive(Clone, Copy)]
+pub struct Steering<'a> {
+    /// `[rows, 1, 1, columns]`, cycled through if it has fewer rows than the input. This layer's start at `column`.
+    pub table: &'a Tensor<4>,
+    pub column: usize,
+    /// Whether the columns are a scale and a shift for the result, `h·(1 + scale) + shift`, or a shift for the input.
+    pub scale_shift: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resampling {
+    /// Each pixel becomes 2×2 copies.
+    Double,
+    /// Each 2×2 patch becomes its mean.
+    Halve,
+}
+
+impl Resampling {
+    pub fn output(self, [rows, height, width, channels]: [usize; 4]) -> [usize; 4] {
+        match self {
+            Self::Double => [rows, 2 * height, 2 * width, channels],
+            Self::Halve => [rows, height / 2, width / 2, channels],
+        }
+    }
+}
+
+/// The shape of two tensors joined along `axis`, and how many values of each lie side by side in it.
+pub fn joined(first: [usize; 4], second: [usize; 4], axis: usize) -> ([usize; 4], [usize; 2]) {
+    let mut dims = first;
+    dims[axis] += second[axis];
+    (dims, [first, second].map(|dims| dims[axis..].iter().product()))
 }

@@ -3,7 +3,8 @@
 //! [`Stock`] defines each in plain burn. The SIMD and WGSL kernels are faster twins, tested against it.
 //! Every tensor of pictures is `[rows, height, width, channels]`.
 
-#[cfg(any(test, feature = "checks"))]
+mod batches;
+#[cfg(any(test, feature = "checks", all(feature = "cli", feature = "gpu")))]
 pub mod cases;
 #[cfg(feature = "cpu")]
 pub mod cpu;
@@ -14,13 +15,18 @@ mod layers;
 #[cfg(any(feature = "gpu", test))]
 mod shader;
 mod stock;
+#[cfg(any(feature = "gpu", test))]
+mod tile;
 
+use std::ops::Range;
 use std::pin::Pin;
 
 use burn::tensor::{Device, Tensor, TensorData};
 
+pub use batches::{LARGEST_TENSOR, in_batches};
 pub use guidance::{Choice, Guide, Move, Term, Update};
-pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation, Window};
+pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation};
+pub use layers::{Norm, Resampling, Steering, Window};
 pub use stock::Stock;
 
 #[derive(Debug, thiserror::Error)]
@@ -56,6 +62,18 @@ pub trait Kernels {
     /// The queries are the first `width` channels, and the keys and then the values are the last `2·width` of
     /// `context`, so self-attention passes one tensor twice. Both have a multiple of 4 channels.
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4>;
+
+    /// `silu(norm(input))`, steered if there is steering, and without SiLU unless `activate`.
+    fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4>;
+
+    fn resample(&self, pictures: &Tensor<4>, resampling: Resampling) -> Tensor<4>;
+
+    fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4>;
+
+    fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4>;
+
+    /// `a·first + b·second + c`. With fewer rows, each of `second` serves consecutive rows of `first`.
+    fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4>;
 
     /// Pads pictures with zeros, or crops them, on the right and below, to `[height, width]`.
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4>;

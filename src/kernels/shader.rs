@@ -1,33 +1,55 @@
 //! The WGSL files, each specialised by a header of constants.
 
 use crate::kernels::stock::LENGTH_FLOOR;
-use crate::kernels::{AttentionShape, ConvShape, Window};
+use crate::kernels::tile::Tile;
+use crate::kernels::{AttentionShape, ConvShape, Resampling, Window};
 
 pub const WORKGROUP: usize = 64;
+/// Invocations along a dispatch's first axis, which WebGPU limits. A shader that may have more goes on along the third.
+pub const LAYER: usize = 65_535 * WORKGROUP;
 
-/// What one invocation of a convolution computes: lines, runs of four cells in each, and groups of four columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tile {
-    pub lines: usize,
-    pub runs: usize,
-    pub groups: usize,
-    /// Invocations in a workgroup.
-    pub workgroup: usize,
+/// A WGSL literal.
+trait Literal {
+    fn literal(self) -> String;
 }
 
-impl Tile {
-    /// A GPU wants many small invocations, to keep its cores occupied.
-    pub const HARDWARE: Self = Self { lines: 1, runs: 1, groups: 1, workgroup: WORKGROUP };
-    /// A software adapter pays for every load, so each should feed many sums. It gives a thread whole
-    /// workgroups, so those must be small.
-    pub const SOFTWARE: Self = Self { lines: 2, runs: 2, groups: 2, workgroup: 8 };
+impl Literal for usize {
+    fn literal(self) -> String {
+        format!("{self}u")
+    }
+}
+
+impl Literal for f32 {
+    fn literal(self) -> String {
+        format!("{self}f")
+    }
+}
+
+impl Literal for bool {
+    fn literal(self) -> String {
+        self.to_string()
+    }
+}
+
+macro_rules! constants {
+    ($($name:ident = $value:expr),* $(,)?) => {
+        declare(&[$((stringify!($name), Literal::literal($value))),*])
+    };
+}
+
+fn declare(constants: &[(&str, String)]) -> String {
+    constants.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect()
 }
 
 /// A pipeline. None depends on the number of rows, so a new expression compiles nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
-    Conv { shape: ConvShape, cells: [usize; 2], tile: Tile, modulated: bool, activate: bool, residual: bool },
+    Conv { shape: ConvShape, size: [usize; 2], tile: Tile, modulated: bool, activate: bool, residual: bool },
     Attend { shape: AttentionShape, cells: usize, strides: [usize; 2] },
+    Normalise { extent: [usize; 3], epsilon: u32, scale_shift: Option<bool>, activate: bool },
+    Resample { from: [usize; 3], resampling: Resampling },
+    Copy,
+    Mix,
     Frame { from: [usize; 2], to: [usize; 2] },
     Update,
     Track,
@@ -36,44 +58,61 @@ pub enum Shader {
 
 impl Shader {
     pub fn workgroup(&self) -> usize {
-        if let Self::Conv { tile, .. } = self { tile.workgroup } else { WORKGROUP }
+        if let Self::Conv { tile, .. } = self { tile.workgroup() } else { WORKGROUP }
     }
 
     pub fn text(&self) -> String {
         let guide = || include_str!("../../shaders/guide.wgsl").to_owned();
         let (header, body) = match *self {
-            Self::Conv {
-                shape,
-                cells: [height, width],
-                tile: Tile { lines, runs, groups, .. },
-                modulated,
-                activate,
-                residual,
-            } => {
-                let ConvShape { window, inputs, outputs } = shape;
-                let square = window == Window::Square;
-                let down = if let Window::Down(side) = window { side } else { 1 };
-                let up = if let Window::Up(side) = window { side } else { 1 };
-                let header = format!(
-                    "const SQUARE = {square}; const DOWN = {down}u; const UP = {up}u;
-                     const INPUTS = {inputs}u; const OUTPUTS = {outputs}u; const HEIGHT = {height}u;
-                     const WIDTH = {width}u; const LINES = {lines}u; const RUNS = {runs}u; const GROUPS = {groups}u;
-                     const MODULATED = {modulated}; const ACTIVATE = {activate}; const RESIDUAL = {residual};"
-                );
-                (header, include_str!("../../shaders/conv.wgsl"))
+            Self::Conv { shape, size, tile, modulated, activate, residual } => {
+                let fusion = constants!(MODULATED = modulated, ACTIVATE = activate, RESIDUAL = residual);
+                let shared = window_header(shape, size) + &fusion + include_str!("../../shaders/conv.wgsl");
+                match tile {
+                    Tile::Block { lines, runs, groups, .. } => (
+                        shared + &constants!(LINES = lines, RUNS = runs, GROUPS = groups),
+                        include_str!("../../shaders/conv_block.wgsl"),
+                    ),
+                    Tile::Split { cells, slices } => (
+                        shared + &constants!(CELLS = cells, SLICES = slices),
+                        include_str!("../../shaders/conv_split.wgsl"),
+                    ),
+                }
             }
             Self::Attend { shape, cells, strides } => {
-                let (heads, quads, cosine) = (shape.width / shape.head_width, shape.head_width / 4, shape.cosine);
-                let ([query_stride, context_stride], sharpness) = (strides.map(|stride| stride / 4), shape.sharpness());
-                let header = format!(
-                    "const CELLS = {cells}u; const HEADS = {heads}u; const QUADS = {quads}u; const COSINE = {cosine};
-                     const QUERY_STRIDE = {query_stride}u; const CONTEXT_STRIDE = {context_stride}u;
-                     const SHARPNESS = {sharpness}f; const LENGTH_FLOOR = {LENGTH_FLOOR}f;"
+                let header = constants!(
+                    CELLS = cells,
+                    HEADS = shape.width / shape.head_width,
+                    QUADS = shape.head_width / 4,
+                    QUERY_STRIDE = strides[0] / 4,
+                    CONTEXT_STRIDE = strides[1] / 4,
+                    COSINE = shape.cosine,
+                    SHARPNESS = shape.sharpness(),
+                    LENGTH_FLOOR = LENGTH_FLOOR,
                 );
                 (header, include_str!("../../shaders/attend.wgsl"))
             }
+            Self::Normalise { extent: [pixels, channels, groups], epsilon, scale_shift, activate } => {
+                let header = constants!(
+                    PIXELS = pixels,
+                    CHANNELS = channels,
+                    GROUPS = groups,
+                    EPSILON = f32::from_bits(epsilon),
+                    SHIFT_BEFORE = scale_shift == Some(false),
+                    SCALE_AFTER = scale_shift == Some(true),
+                    ACTIVATE = activate,
+                );
+                (header, include_str!("../../shaders/normalise.wgsl"))
+            }
+            Self::Resample { from: [height, width, channels], resampling } => {
+                let double = resampling == Resampling::Double;
+                let header =
+                    constants!(HEIGHT = height, WIDTH = width, CHANNELS = channels, DOUBLE = double, LAYER = LAYER);
+                (header, include_str!("../../shaders/resample.wgsl"))
+            }
+            Self::Copy => (constants!(LAYER = LAYER), include_str!("../../shaders/copy.wgsl")),
+            Self::Mix => (constants!(LAYER = LAYER), include_str!("../../shaders/mix.wgsl")),
             Self::Frame { from, to } => (
-                format!("const FROM = vec2u({}, {}); const TO = vec2u({}, {});", from[0], from[1], to[0], to[1]),
+                constants!(FROM_LINES = from[0], FROM_LINE = from[1], LINES = to[0], LINE = to[1]),
                 include_str!("../../shaders/frame.wgsl"),
             ),
             Self::Update => (guide(), include_str!("../../shaders/update.wgsl")),
@@ -84,39 +123,84 @@ impl Shader {
     }
 }
 
+/// What `conv.wgsl` needs to know of a layer whose input has this size.
+fn window_header(shape: ConvShape, [in_height, in_width]: [usize; 2]) -> String {
+    let [side, stride, padding] = shape.window.reach();
+    let up = if let Window::Up(side) = shape.window { side } else { 1 };
+    let [_, height, width, _] = shape.output([1, in_height, in_width, shape.inputs], 1).map(|length| length / up);
+    let is_whole = |pixels: usize| (pixels * shape.inputs).is_multiple_of(4);
+    let packed = [side, stride, padding, in_width].into_iter().all(is_whole);
+    let window = constants!(SIDE = side, STRIDE = stride, PADDING = padding, UP = up, PACKED = packed);
+    let sizes = constants!(IN_HEIGHT = in_height, IN_WIDTH = in_width, HEIGHT = height, WIDTH = width);
+    let channels = constants!(INPUTS = shape.inputs, OUTPUTS = shape.outputs);
+    format!("{window}{sizes}{channels}alias Input = {};\n", if packed { "vec4f" } else { "f32" })
+}
+
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use naga::back::{hlsl, msl, spv};
 
-    /// The browser tests run Chromium's compiler. Firefox and native wgpu have this one.
-    #[test]
-    fn naga_translates_every_shader() {
+    use super::*;
+    use crate::kernels::cases::ConvCase;
+
+    fn shaders() -> Vec<Shader> {
+        let attend = |cosine| {
+            let shape = AttentionShape { width: 48, head_width: 24, cosine };
+            Shader::Attend { shape, cells: 64, strides: [48, 96] }
+        };
+        let normalise = |scale_shift| Shader::Normalise {
+            extent: [35, 12, 4],
+            epsilon: 1e-6f32.to_bits(),
+            scale_shift,
+            activate: true,
+        };
+        let resample = |resampling| Shader::Resample { from: [4, 6, 3], resampling };
         let mut shaders = vec![
-            Shader::Attend { shape: AttentionShape::cosine(64), cells: 64, strides: [192; 2] },
+            Shader::Copy,
+            Shader::Mix,
             Shader::Frame { from: [17, 51], to: [20, 60] },
             Shader::Update,
             Shader::Track,
             Shader::Gate,
         ];
-        for window in [Window::Square, Window::Point, Window::Down(2), Window::Up(2)] {
-            for (tile, fused) in [Tile::HARDWARE, Tile::SOFTWARE].into_iter().flat_map(|it| [(it, false), (it, true)]) {
-                let shape = ConvShape { window, inputs: 16, outputs: 16 };
-                shaders.push(Shader::Conv {
-                    shape,
-                    cells: [8, 8],
-                    tile,
-                    modulated: fused,
-                    activate: fused,
-                    residual: fused,
-                });
-            }
+        shaders.extend([false, true].map(attend));
+        shaders.extend([None, Some(false), Some(true)].map(normalise));
+        shaders.extend([Resampling::Double, Resampling::Halve].map(resample));
+        for (index, ConvCase { shape, size, .. }) in ConvCase::all().into_iter().enumerate() {
+            let on = index % 2 == 0;
+            let conv = |tile: Tile| {
+                let tile = tile.fitted(shape, size).0;
+                Shader::Conv { shape, size, tile, modulated: on, activate: on, residual: on }
+            };
+            shaders.extend(Tile::all().map(conv));
         }
-        for shader in shaders {
-            let module = naga::front::wgsl::parse_str(&shader.text()).unwrap();
+        shaders
+    }
+
+    /// The browser tests run Chromium's compiler. Firefox and native wgpu have this one.
+    #[test]
+    fn naga_translates_every_shader_for_vulkan_direct3d_and_metal() {
+        let draw = include_str!("../../shaders/draw.wgsl").to_owned();
+        let texts: Vec<_> = shaders().iter().map(Shader::text).chain([draw]).collect();
+        for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
+            let (path, source) = file.map(|file| (file.path(), std::fs::read_to_string(file.path()))).unwrap();
+            let source = source.unwrap();
+            assert!(texts.iter().any(|text| text.contains(&source)), "no shader here uses {path:?}");
+        }
+        for text in texts {
+            let module =
+                naga::front::wgsl::parse_str(&text).unwrap_or_else(|it| panic!("{}", it.emit_to_string(&text)));
             let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-            let info = validator.validate(&module).unwrap();
-            let words = naga::back::spv::write_vec(&module, &info, &Default::default(), None).unwrap();
-            assert!(!words.is_empty(), "{shader:?}");
+            let info = validator.validate(&module).unwrap_or_else(|it| panic!("{}", it.emit_to_string(&text)));
+            spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+
+            let (options, pipeline, mut source) = (hlsl::Options::default(), Default::default(), String::new());
+            let written = hlsl::Writer::new(&mut source, &options, &pipeline).write(&module, &info, None).unwrap();
+            assert!(written.entry_point_names.iter().all(Result::is_ok), "{text}");
+
+            let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+            let (_, written) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+            assert!(written.entry_point_names.iter().all(Result::is_ok), "{text}");
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Every operation in plain burn: the definition that the fused kernels must match, and what trains on a GPU.
 
+use std::ops::Range;
+
 use burn::tensor::activation::{silu, softmax};
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Tensor};
 
 use super::{AttentionShape, Conv, FIELDS, Fusion, Guide, Kernels, Modulation, Move, Term, Update, Window};
+use super::{Norm, Resampling, Steering};
 
 /// Keeps the length of a zero query or key away from zero.
 pub(super) const LENGTH_FLOOR: f32 = 1e-4;
@@ -19,7 +22,11 @@ impl Kernels for Stock {
 
     fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {
         let rows = input.dims()[0] * fusion.repeat;
-        let mut output = stretch(convolve(input.clone(), layer), rows);
+        let input = match layer.shape.window {
+            Window::Direct { padding: 0, .. } => self.frame(input, [input.dims()[1] + 1, input.dims()[2] + 1]),
+            _ => input.clone(),
+        };
+        let mut output = stretch(convolve(input, layer), rows);
         if let Some(modulation) = fusion.modulation {
             output = modulate(output, modulation);
         }
@@ -50,6 +57,53 @@ impl Kernels for Stock {
         blended.swap_dims(1, 2).reshape([rows, height, width, shape.width])
     }
 
+    fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4> {
+        let dims @ [rows, height, width, channels] = input.dims();
+        let vector = |steering: Steering, index: usize| {
+            cycle(steering.table, rows).narrow(3, steering.column + index * channels, channels)
+        };
+        let shifted = match steering {
+            Some(steering) if !steering.scale_shift => input.clone() + vector(steering, 0),
+            _ => input.clone(),
+        };
+        let mean = |groups: Tensor<4>| groups.mean_dim(3).mean_dim(1);
+        let groups = shifted.reshape([rows, height * width, layer.groups, channels / layer.groups]);
+        let centred = groups.clone() - mean(groups);
+        let standard = centred.clone() / (mean(centred.clone() * centred) + layer.epsilon).sqrt();
+        let [gain, bias] = [0, 1].map(|index| layer.affine.clone().narrow(2, index, 1));
+        let mut output = standard.reshape(dims) * gain + bias;
+        if let Some(steering) = steering.filter(|steering| steering.scale_shift) {
+            output = output * (vector(steering, 0) + 1.0) + vector(steering, 1);
+        }
+        if activate { silu(output) } else { output }
+    }
+
+    fn resample(&self, pictures: &Tensor<4>, resampling: Resampling) -> Tensor<4> {
+        let dims @ [rows, height, width, channels] = pictures.dims();
+        let patches = match resampling {
+            Resampling::Double => {
+                pictures.clone().reshape([rows * height, 1, width, 1, channels]).repeat_dim(1, 2).repeat_dim(3, 2)
+            }
+            Resampling::Halve => {
+                let even = self.frame(pictures, [height / 2 * 2, width / 2 * 2]);
+                even.reshape([rows * (height / 2), 2, width / 2, 2, channels]).mean_dim(1).mean_dim(3)
+            }
+        };
+        patches.reshape(resampling.output(dims))
+    }
+
+    fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4> {
+        Tensor::cat(vec![first.clone(), second.clone()], axis)
+    }
+
+    fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
+        tensor.clone().narrow(0, rows.start, rows.len())
+    }
+
+    fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, [a, b, c]: [f32; 3]) -> Tensor<4> {
+        first.clone() * a + stretch(second.clone(), first.dims()[0]) * b + c
+    }
+
     fn frame(&self, pictures: &Tensor<4>, [height, width]: [usize; 2]) -> Tensor<4> {
         [(1, height), (2, width)].into_iter().fold(pictures.clone(), |pictures, (axis, length)| {
             match length.checked_sub(pictures.dims()[axis]) {
@@ -65,11 +119,7 @@ impl Kernels for Stock {
 
 fn convolve(input: Tensor<4>, layer: &Conv) -> Tensor<4> {
     let (shape, [rows, height, width, _]) = (layer.shape, input.dims());
-    let (side, stride, padding) = match shape.window {
-        Window::Square => (3, 1, 1),
-        Window::Down(side) => (side, side, 0),
-        Window::Point | Window::Up(_) => (1, 1, 0),
-    };
+    let [side, stride, padding] = shape.window.reach();
     let weight = layer.weight.clone().reshape([side, side, shape.inputs, shape.columns()]).permute([3, 2, 0, 1]);
     let options = ConvOptions::new([stride; 2], [padding; 2], [1; 2], 1);
     let output = conv2d(input.permute([0, 3, 1, 2]), weight, None, options).permute([0, 2, 3, 1]);

@@ -3,7 +3,6 @@
 use wasm_bindgen::prelude::*;
 
 use super::{Engine, Model, named_error, to_js};
-use crate::kernels::gpu::Tile;
 use crate::kernels::{Kernels, Stock, cases};
 use crate::model;
 
@@ -12,17 +11,8 @@ impl Engine {
     /// `[name, largest relative error]` for every case, with each tile size.
     #[wasm_bindgen(js_name = compareKernels)]
     pub async fn compare_kernels(&self) -> Result<JsValue, JsValue> {
-        let stock = Stock(self.screen.kernels().device());
-        let mut errors = Vec::new();
-        for (name, case) in cases::all() {
-            let expected = stock.download(&case(&stock)).await?;
-            for tile in [Tile::HARDWARE, Tile::SOFTWARE] {
-                let fused = self.screen.kernels().with_tile(tile);
-                let actual = fused.download(&case(&fused)).await?;
-                errors.push((format!("{name}, {tile:?}"), cases::largest_error(&actual, &expected)));
-            }
-        }
-        Ok(to_js(&errors))
+        let kernels = self.screen.kernels();
+        Ok(to_js(&cases::compare_tiles(&kernels, &Stock(kernels.device())).await?))
     }
 
     #[wasm_bindgen(js_name = loadStockModel)]

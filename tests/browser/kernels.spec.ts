@@ -23,7 +23,8 @@ test("every WGSL kernel agrees with burn's stock operations, at each tile size",
   }, site.url('/checks/conjoin.js'));
 
   const names = errors.map(([name]) => name).join('\n');
-  for (const kernel of ['Square', 'Point', 'Down', 'Up', 'attend', 'frame', 'update', 'track', 'gate']) {
+  const layers = ['Square', 'Direct', 'Point', 'Down', 'Up', 'Attention', 'normalise', 'resample', 'concatenate'];
+  for (const kernel of [...layers, 'mix', 'frame', 'update', 'track', 'gate']) {
     expect(names).toContain(kernel);
   }
   expect(errors.filter(([, error]) => !(typeof error === 'number' && error < TOLERANCE))).toEqual([]);

@@ -1,5 +1,7 @@
 //! The SIMD kernels with their gradients, as operations in burn's autodiff graph.
 
+use std::ops::Range;
+
 use burn::backend::autodiff::checkpoint::base::Checkpointer;
 use burn::backend::autodiff::checkpoint::strategy::NoCheckpointing;
 use burn::backend::autodiff::grads::Gradients;
@@ -10,9 +12,10 @@ use burn_flex::{Flex, FlexTensor};
 
 use super::epilogue::Epilogue;
 use super::{Array, Simd, add_chunks, array, attention, conv, layout, tensor};
-use crate::kernels::{AttentionShape, Conv, Fusion, Kernels};
+use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Norm, Resampling, Steering, Stock, Window};
 
 /// Weights change at every step, so they stay plain matrices and are laid out at each use.
+/// The operations that only imported networks use are left to plain burn.
 pub struct DifferentiableSimd;
 
 impl Kernels for DifferentiableSimd {
@@ -21,6 +24,9 @@ impl Kernels for DifferentiableSimd {
     }
 
     fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {
+        if let Window::Direct { .. } = layer.shape.window {
+            return Stock(self.device()).conv(input, layer, fusion);
+        }
         // An absent operand is stood in for by the bias, and given no gradient.
         let table = fusion.modulation.map(|modulation| modulation.table);
         let operands =
@@ -55,6 +61,26 @@ impl Kernels for DifferentiableSimd {
             let [of_queries, of_context] = attention::gradients(&queries, &context, shape, &gradient);
             [Some(storage(of_queries, queries.dims)), Some(storage(of_context, context.dims))]
         })
+    }
+
+    fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4> {
+        Stock(self.device()).normalise(input, layer, steering, activate)
+    }
+
+    fn resample(&self, pictures: &Tensor<4>, resampling: Resampling) -> Tensor<4> {
+        Stock(self.device()).resample(pictures, resampling)
+    }
+
+    fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4> {
+        Stock(self.device()).concatenate(first, second, axis)
+    }
+
+    fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
+        Stock(self.device()).rows(tensor, rows)
+    }
+
+    fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4> {
+        Stock(self.device()).mix(first, second, factors)
     }
 
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {

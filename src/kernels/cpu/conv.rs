@@ -15,6 +15,9 @@ pub fn convolve(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShap
     if shape.window == Window::Square {
         return winograd::convolve(input, dims, weight);
     }
+    if let Window::Direct { .. } = shape.window {
+        return direct(input, dims, weight, shape);
+    }
     let windows = windows(input, dims, shape);
     let product = Product::new(windows.len() / shape.depth(), shape.depth(), shape.columns());
     let mut output = vec![0.0; product.rows * product.columns];
@@ -23,6 +26,31 @@ pub fn convolve(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShap
         Window::Up(side) => swap_axes(&output, dims[2], side, side * shape.outputs),
         _ => output,
     }
+}
+
+/// Copies out the overlapping windows of a few cells at a time, and multiplies those.
+fn direct(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShape) -> Vec<f32> {
+    const CELLS: usize = 48;
+    let ([_, height, width, inputs], [side, stride, padding]) = (dims, shape.window.reach());
+    let [rows, down, across, outputs] = shape.output(dims, 1);
+    let (mut output, mut windows) = (vec![0.0; rows * down * across * outputs], Vec::new());
+    for (batch, output) in output.chunks_mut(CELLS * outputs).enumerate() {
+        let product = Product::new(output.len() / outputs, shape.depth(), outputs);
+        windows.clear();
+        for cell in batch * CELLS..batch * CELLS + product.rows {
+            let (row, top, left) = (cell / (down * across), cell / across % down * stride, cell % across * stride);
+            for tap in 0..side * side {
+                let [y, x] = [top + tap / side, left + tap % side].map(|at| at.wrapping_sub(padding));
+                if y < height && x < width {
+                    windows.extend_from_slice(&input[((row * height + y) * width + x) * inputs..][..inputs]);
+                } else {
+                    windows.resize(windows.len() + inputs, 0.0);
+                }
+            }
+        }
+        product.run(&windows, weight, output);
+    }
+    output
 }
 
 /// The input with each window's values side by side.

@@ -8,9 +8,12 @@ mod epilogue;
 mod lanes;
 mod layout;
 mod matmul;
+mod norm;
 #[cfg(test)]
 mod tests;
 mod winograd;
+
+use std::ops::Range;
 
 use burn::tensor::{Device, Tensor, TensorData};
 use burn_flex::{Flex, FlexTensor};
@@ -19,6 +22,7 @@ use burn_flex::{Flex, FlexTensor};
 pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
 
+use super::layers::{Norm, Resampling, Steering, joined};
 use super::{AttentionShape, Conv, ConvShape, Fusion, Kernels};
 
 pub struct Simd;
@@ -44,6 +48,29 @@ impl Kernels for Simd {
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
         let [rows, height, width, _] = queries.dims();
         tensor(attention::attend(&array(queries), &array(context), shape), [rows, height, width, shape.width])
+    }
+
+    fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4> {
+        tensor(norm::normalise(&array(input), layer, steering, activate), input.dims())
+    }
+
+    fn resample(&self, pictures: &Tensor<4>, resampling: Resampling) -> Tensor<4> {
+        tensor(layout::resample(&array(pictures), resampling), resampling.output(pictures.dims()))
+    }
+
+    fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4> {
+        let (dims, runs) = joined(first.dims(), second.dims(), axis);
+        tensor(layout::interleave(array(first).values(), array(second).values(), runs), dims)
+    }
+
+    fn rows(&self, all: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
+        let (all, [_, height, width, channels]) = (array(all), all.dims());
+        let length = height * width * channels;
+        tensor(all.values()[rows.start * length..rows.end * length].to_vec(), [rows.len(), height, width, channels])
+    }
+
+    fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4> {
+        tensor(layout::mix(&array(first), &array(second), factors), first.dims())
     }
 
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {

@@ -3,7 +3,7 @@ use burn::tensor::{Device, Tensor};
 use super::lanes::{Lanes, Single};
 use super::{DifferentiableSimd, Simd};
 use crate::kernels::cases::{self, AttentionCase, ConvCase, largest_error};
-use crate::kernels::{Kernels, Stock};
+use crate::kernels::{Kernels, Stock, Window};
 use crate::random::Random;
 use crate::wait;
 
@@ -11,7 +11,7 @@ fn assert_close(name: &str, actual: &Tensor<4>, expected: &Tensor<4>) {
     assert_eq!(actual.dims(), expected.dims(), "{name}");
     let [actual, expected] = [actual, expected].map(|tensor| wait(Simd.download(tensor)).unwrap());
     let error = largest_error(&actual, &expected);
-    assert!(error < 1e-4, "{name}: off by {error}");
+    assert!(error < cases::TOLERANCE, "{name}: off by {error}");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn assert_same_gradients(name: &str, operands: &[Tensor<4>], run: impl Fn(&dyn K
 
 #[test]
 fn convolution_gradients_match_plain_burn() {
-    for case in ConvCase::all() {
+    for case in ConvCase::all().into_iter().filter(|case| !matches!(case.shape.window, Window::Direct { .. })) {
         let operands = case.operands(&Stock(Device::flex()));
         assert_same_gradients(&format!("{case:?}"), &operands, |kernels, leaves| case.run(kernels, leaves));
     }
