@@ -1,15 +1,15 @@
 // Builds the named modules of pkg/ (by default cpu and webgpu). It installs what it needs besides rustup and Node.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 import { ROOT } from './site/paths.ts';
 
 const TARGET = 'wasm32-unknown-unknown';
-/** The folders of src/ that only the `cli` feature compiles. */
-const NATIVE_ONLY = ['cli', 'evaluation', 'training'];
+/** What every module depends on, besides the sources that the compiler reads. */
+const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', 'scripts/build-wasm.ts'];
 
 interface Module {
   name: string;
@@ -53,27 +53,37 @@ function installBindgen(targetDirectory: string): string {
   return join(root, 'bin', 'wasm-bindgen');
 }
 
-/** All modules compile to one file name, so Cargo cannot tell which of them are up to date. */
-function sourceHash(): string {
-  const inside = (folder: string): string[] =>
-    readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => join(entry.parentPath, entry.name));
-  const manifests = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml'].map((name) => join(ROOT, name));
-  const sources = inside('src').filter(
-    (path) => !NATIVE_ONLY.some((it) => path.startsWith(join(ROOT, 'src', it, sep))),
-  );
-  const hash = createHash('sha256');
-  for (const path of [fileURLToPath(import.meta.url), ...manifests, ...sources, ...inside('shaders')].sort()) {
-    hash.update(readFileSync(path));
-  }
-  return hash.digest('hex');
+/** All modules compile to one file name, so Cargo cannot tell which of them are up to date. Each keeps this instead. */
+interface Stamp {
+  sources: string[];
+  hash: string;
 }
 
-function build({ name, feature, optimisation }: Module, hash: string): void {
+function stampOf(sources: string[]): Stamp {
+  const hash = createHash('sha256');
+  for (const path of [...SETUP, ...sources].map((source) => resolve(ROOT, source))) {
+    hash.update(existsSync(path) ? readFileSync(path) : 'absent');
+  }
+  return { sources, hash: hash.digest('hex') };
+}
+
+function isFresh(stampFile: string): boolean {
+  if (!existsSync(stampFile)) return false;
+  const { sources, hash } = JSON.parse(readFileSync(stampFile, 'utf8')) as Stamp;
+  return stampOf(sources).hash === hash;
+}
+
+/** Cargo lists what the compiler read, shaders too, as a rule for `make`. */
+function sourcesOf(compiled: string): string[] {
+  const rule = readFileSync(compiled.replace(/\.wasm$/, '.d'), 'utf8').trim();
+  const [, ...paths] = rule.split(/(?<!\\)\s+/);
+  return paths.map((path) => relative(ROOT, path.replaceAll('\\ ', ' ')));
+}
+
+function build({ name, feature, optimisation }: Module): void {
   const folder = join(ROOT, 'pkg', name);
-  const stamp = join(folder, '.source-hash');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return;
+  const stampFile = join(folder, '.sources.json');
+  if (isFresh(stampFile)) return;
 
   run('rustup', '--quiet', 'target', 'add', TARGET);
   const metadata = ask('cargo', 'metadata', '--no-deps', '--format-version', '1');
@@ -86,6 +96,7 @@ function build({ name, feature, optimisation }: Module, hash: string): void {
   // Made aside, so that a page that is being served never gets half a module.
   const draft = join(targetDirectory, `pkg-${name}`);
   const [compiled, wasm] = [join(targetDirectory, TARGET, 'web', 'conjoin.wasm'), join(draft, 'conjoin_bg.wasm')];
+  const stamp = stampOf(sourcesOf(compiled));
   if (readFileSync(compiled).includes('.command_export')) {
     throw new Error('every export would rerun the static constructors: see `start` in src/web/mod.rs');
   }
@@ -101,13 +112,12 @@ function build({ name, feature, optimisation }: Module, hash: string): void {
     );
   }
   cpSync(draft, folder, { recursive: true });
-  writeFileSync(stamp, hash);
+  writeFileSync(stampFile, JSON.stringify(stamp));
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : ['cpu', 'webgpu'];
-const hash = sourceHash();
 for (const name of names) {
   const module = MODULES.find((known) => known.name === name);
   if (module === undefined) throw new Error(`there is no module "${name}": choose from cpu, webgpu and checks`);
-  build(module, hash);
+  build(module);
 }

@@ -16,22 +16,22 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 24
           cache: npm
-      - run: rustup update stable
-      - uses: actions/cache@v4
+      - run: rustup toolchain install
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cargo/registry
             target
             pkg
-          key: wasm-${{ hashFiles('Cargo.lock', 'src/**', 'shaders/**') }}
+          key: wasm-${{ hashFiles('Cargo.lock', 'rust-toolchain.toml', 'src/**', 'shaders/**') }}
           restore-keys: wasm-
       - run: npm run build
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
 
@@ -46,4 +46,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
