@@ -2,11 +2,15 @@ import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
+import { noImportCycle } from './scripts/lint/no-import-cycle.js';
+
 export default defineConfig(globalIgnores(['dist', 'pkg', 'target', 'test-results']), {
   files: ['**/*.ts'],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
+  plugins: { conjoin: { rules: { 'no-import-cycle': noImportCycle } } },
   rules: {
+    'conjoin/no-import-cycle': 'error',
     '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     // Playwright reads a fixture's needs from its first parameter, which must be a pattern even when it is empty.
