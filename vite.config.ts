@@ -4,17 +4,19 @@ import { join } from 'node:path';
 import { defineConfig, mergeConfig } from 'vite';
 
 import { DIST, WWW } from './scripts/site/paths.ts';
-import { shippedPlugin, withoutDefaultWasm } from './scripts/site/shipped.ts';
+import { shippedPlugin } from './scripts/site/shipped.ts';
+import { workerScripts } from './scripts/site/workers.ts';
 
 export const base = defineConfig({
   root: WWW,
   base: './',
   appType: 'mpa',
-  worker: { plugins: () => [withoutDefaultWasm()] },
+  plugins: [workerScripts()],
   build: {
     outDir: DIST,
     emptyOutDir: false,
-    target: 'es2022',
+    // An older Safari cannot draw, but must be able to read the script that says so.
+    target: ['es2022', 'safari15'],
     reportCompressedSize: false,
     modulePreload: { polyfill: false },
   },

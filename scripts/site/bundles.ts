@@ -30,8 +30,10 @@ export async function bundleClassic(entry: string, fileName: string, config: Inl
   await bundle(mergeConfig({ publicDir: false, plugins: [asciiOnly], build: { lib } }, config));
 }
 
-/** dist/conjoin.js. A copy that is inline has no `src`, and looks beside the page. */
-export function buildScript(): Promise<void> {
+/** A classic script at the root of dist/. A copy that is inline has no `src`, and looks beside the page. */
+export function bundleBesideFiles(entry: string, fileName: string): Promise<void> {
   const anchor = 'globalThis.document?.currentScript?.src || globalThis.document?.baseURI';
-  return bundleClassic('script.ts', 'conjoin.js', { plugins: [shippedPlugin(anchor, './')] });
+  return bundleClassic(entry, fileName, { plugins: [shippedPlugin(anchor, './')] });
 }
+
+export const buildScript = (): Promise<void> => bundleBesideFiles('script.ts', 'conjoin.js');

@@ -1,13 +1,17 @@
 // The hosted site: every www/*.html, and the service worker that keeps it for use offline.
-import { basename } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { Plugin } from 'vite';
 
 import pages from '../../vite.config.ts';
-import { bundle, bundleClassic, contentsOf } from './bundles.ts';
+import { bundle, bundleBesideFiles, bundleClassic, contentsOf } from './bundles.ts';
+import { packFiles } from './packing.ts';
+import { DIST } from './paths.ts';
 import { models, modules, shortHash, versionedPath } from './shipped.ts';
 
 /** An embedded figure must not download the whole site, and a benchmark must start cold. */
 const UNREGISTERED = ['embed.html', 'bench.html'];
+const EMBED_SCRIPT = 'embed.js';
 
 const registration: Plugin = {
   name: 'conjoin:register-service-worker',
@@ -22,12 +26,17 @@ const registration: Plugin = {
 
 export async function buildPages(): Promise<void> {
   const built = await bundle({ plugins: [registration] }, pages);
+  await bundleBesideFiles('embed/main.ts', EMBED_SCRIPT);
+  // For pages that may not read the files themselves: see `readAsScript` in www/engine/files.ts.
+  for (const file of [...modules, ...models]) writeFileSync(join(DIST, `${file.path}.js`), packFiles([file]));
+
+  const contents = [...built.map(contentsOf), readFileSync(join(DIST, EMBED_SCRIPT))];
   const forGpu = modules.filter(({ name }) => name === 'webgpu');
   const forAll = [...modules, ...models].filter((file) => !forGpu.includes(file));
   const release = {
     // The scripts hold the hashes of the modules and the models.
-    version: shortHash(built.map((file) => shortHash(contentsOf(file))).join()),
-    files: [...built.map(({ fileName }) => fileName), ...forAll.map(versionedPath)],
+    version: shortHash(contents.map(shortHash).join()),
+    files: [...built.map(({ fileName }) => fileName), EMBED_SCRIPT, ...forAll.map(versionedPath)],
     gpuFiles: forGpu.map(versionedPath),
   };
   await bundleClassic('service-worker/main.ts', 'service-worker.js', { define: { RELEASE: JSON.stringify(release) } });

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { DIST } from '../../scripts/site/paths.ts';
 import { expect, test } from './support/fixtures.ts';
 import { decodePng, difference, nativePicture, nativePng } from './support/pictures.ts';
-import { animationFrames, countMessages } from './support/workers.ts';
+import { animationFrames, countMessages, withCores } from './support/workers.ts';
 
 /** The ES module, under the name that the classic script gives it. */
 const MODULE = `<script type="module">import * as api from '/module/api.js'; globalThis.Conjoin = api;</script>`;
@@ -13,6 +13,7 @@ const MODULE = `<script type="module">import * as api from '/module/api.js'; glo
 let messages: () => Promise<number>;
 
 test.beforeEach(async ({ page, site }) => {
+  await withCores(page, 1);
   messages = await countMessages(page);
   await page.goto(site.page(MODULE));
 });
@@ -78,6 +79,60 @@ test('built expressions parse as they were meant, and an error has its place and
   expect(built).toEqual(typed);
   expect(built.type).toBe('and');
   expect(error).toEqual(['ExpressionError', { start: 4, end: 9 }, 'cube']);
+});
+
+test('an option of the wrong name or type is refused by name, and costs no worker', async ({ page }) => {
+  let workers = 0;
+  page.on('worker', () => workers++);
+  const outcomes = await page.evaluate(async () => {
+    const json = '{"components": [{"mean": [0, 0], "std": 1, "weight": 1, "labels": ["x"]}]}';
+    const [model, mixture] = [await Conjoin.loadModel(), await Conjoin.loadMixture(json)];
+    const untyped = (value: unknown): never => value as never;
+    const sample = (options: object) => () => model.sample('red', { steps: 1, ...options }).finish();
+    const calls = [
+      sample({ best_of: 2 }),
+      sample({ colour: 'red' }),
+      sample({ seed: 3n }),
+      sample({ guidance: () => 1 }),
+      sample({ solver: 'euler' }),
+      () => model.sample(untyped(undefined)).finish(),
+      () => model.parse(untyped(7)),
+      () => Conjoin.loadModel('scenes', untyped({ onprogress: () => 0 })),
+      () => Conjoin.loadModel(untyped(7)),
+      () => Conjoin.readRecipe(untyped('picture.png')),
+      () => Conjoin.loadMixture(untyped({})),
+      () => mixture.sample('x', untyped({ count: 3n })).finish(),
+      () => mixture.product('x', untyped(1n), { reach: 1, cells: 2 }),
+      sample({ seed: null, method: undefined }),
+    ];
+    const messages = [];
+    for (const call of calls)
+      messages.push(
+        await Promise.resolve()
+          .then<unknown>(call)
+          .then(() => 'it ran', String),
+      );
+    return messages;
+  });
+  expect(outcomes).toEqual(
+    [
+      /^SettingsError: .*`best_of`: did you mean `bestOf`/,
+      /^SettingsError: .*`colour`: choose from steps/,
+      /^SettingsError: seed must be a number, not a bigint/,
+      /^SettingsError: guidance must be a number, not a function/,
+      /^SettingsError: solver must be one of/,
+      /^ExpressionError: .*not undefined/,
+      /^ExpressionError: .*not number/,
+      /^SettingsError: .*did you mean `onProgress`/,
+      /^ModelError: .*not Number/,
+      /^RecipeError: .*not String/,
+      /^SettingsError: .*JSON must be a string/,
+      /^SettingsError: count must be a number/,
+      /^SettingsError: guidance must be a number/,
+      /^it ran$/,
+    ].map((pattern): unknown => expect.stringMatching(pattern)),
+  );
+  expect(workers).toBe(1);
 });
 
 test('an abort stops the work, and the model goes on', async ({ page }) => {

@@ -28,19 +28,10 @@ test('auto passes over a software adapter', async ({ gpuPage, site }) => {
   expect(site.requests).not.toContain(GPU_MODULE);
 });
 
-test('an adapter with no optional feature is passed over', async ({ gpuPage, site }) => {
+test('an adapter with the default limits and no `timestamp-query` is enough', async ({ gpuPage, site }) => {
   await gpuPage.addInitScript(() => Object.defineProperty(GPUAdapter.prototype, 'features', { value: new Set() }));
-  const report = await expectNativePicture(await openWidget(gpuPage, site, { ...QUICK, backend: 'webgpu' }), QUICK);
-  expect(report).toMatchObject({ backend: 'cpu', fallback: expect.stringContaining('timestamp-query') });
-  expect(site.requests).not.toContain(GPU_MODULE);
-});
-
-test('auto takes a hardware adapter, even with only the default limits', async ({ gpuPage, site }) => {
-  await gpuPage.addInitScript(() =>
-    Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false }),
-  );
   await withDefaultLimits(gpuPage);
-  const report = await expectNativePicture(await openWidget(gpuPage, site, QUICK), QUICK);
+  const report = await expectNativePicture(await openWidget(gpuPage, site, { ...QUICK, backend: 'webgpu' }), QUICK);
   expect(report.backend).toBe('webgpu');
   expect(await onlyWorker(gpuPage).evaluate('granted.maxStorageBuffersPerShaderStage')).toBe(8);
   expect(site.requests).not.toContain('/conjoin-cpu.wasm');
@@ -65,13 +56,13 @@ test('a WebGPU module that cannot be downloaded leaves the CPU', async ({ gpuPag
   expect(report).toMatchObject({ backend: 'cpu', fallback: expect.stringContaining('404') });
 });
 
-/** The nth worker loses its device as it draws its `frames[n]`th frame. Gives the count of workers made. */
+/** The nth worker loses its device as it draws its `frames[n]`th frame after start-up's. Gives the count of workers made. */
 async function loseDevices(page: Page, frames: number[]): Promise<() => number> {
   await inWorkers(
     page,
     (fatalFrames: number[], index) => {
       const getTexture = Reflect.get(GPUCanvasContext.prototype, 'getCurrentTexture');
-      let drawn = 0;
+      let drawn = -1;
       GPUCanvasContext.prototype.getCurrentTexture = function () {
         if (++drawn === fatalFrames[index]) this.getConfiguration()?.device.destroy();
         return getTexture.call(this);

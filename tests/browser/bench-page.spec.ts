@@ -8,9 +8,9 @@ const SOFTWARE = 'WebGPU (software adapter)';
 const panel = (page: Page, name: string): Locator => page.getByRole('region', { name, exact: true });
 const press = (page: Page, name: string): Promise<void> => page.getByRole('button', { name }).click();
 
-async function measure(page: Page): Promise<void> {
+async function measure(page: Page, outcome = 'Finished.'): Promise<void> {
   await press(page, 'Measure');
-  await expect(page.getByRole('status')).toHaveText('Finished.', { timeout: 280_000 });
+  await expect(page.getByRole('status')).toHaveText(outcome, { timeout: 280_000 });
 }
 
 /** No time is held to a limit: the figures need only be there, and agree with each other and with the Markdown. */
@@ -40,7 +40,7 @@ test('measures both backends, and labels the software adapter as such', async ({
 
 test("with no adapter, it says so and does not pass the CPU's times off as a GPU's", async ({ page, site }) => {
   await page.goto(site.url('/bench.html'));
-  await measure(page);
+  await measure(page, 'Finished, but WebGPU could not be measured.');
 
   await expectFigures(page, 'CPU');
   await expect(panel(page, 'WebGPU')).toContainText('Not measured: this browser has no WebGPU adapter');
@@ -53,7 +53,7 @@ test("with no adapter, it says so and does not pass the CPU's times off as a GPU
 test('a failed download is named, the next try goes ahead, and stopping keeps its figures', async ({ page, site }) => {
   await page.route('**/scenes.safetensors*', (route) => route.fulfill({ status: 404 }), { times: 1 });
   await page.goto(site.url('/bench.html'));
-  await measure(page);
+  await measure(page, 'Nothing could be measured.');
   await expect(panel(page, 'CPU').getByRole('alert')).toContainText('404');
 
   await press(page, 'Measure');

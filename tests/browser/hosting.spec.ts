@@ -9,24 +9,29 @@ import type { ConjoinSampler } from '../../www/widget/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { Site } from './support/site.ts';
 import { expectError, expectNativePicture, finished, openWidget, QUICK, SCRIPT, widgetTag } from './support/widgets.ts';
-import { animationFrames, countMessages, watchWasmMemory } from './support/workers.ts';
+import { animationFrames, countMessages, watchWasmMemory, withCores } from './support/workers.ts';
 
 const FILES = ['/conjoin-cpu.wasm', '/models/scenes.safetensors'];
 
 const downloads = (site: Site): string[] => site.requests.filter((path) => /\.(wasm|safetensors)$/.test(path)).sort();
 
-test('twelve widgets, and one added later, all finish on one engine and one download', async ({ page, site }) => {
+test('twelve widgets, and one added later, all finish on a worker for each core and one download', async ({
+  page,
+  site,
+}) => {
+  await withCores(page, 2);
   const tag = (seed: number): string => widgetTag({ ...QUICK, seed, style: 'width: 100px' });
   await page.goto(site.page(SCRIPT + Array.from({ length: 12 }, (_, seed) => tag(seed)).join('')));
   const widgets = page.locator('conjoin-sampler');
   for (let seed = 0; seed < 12; seed++) await expectNativePicture(widgets.nth(seed), { ...QUICK, seed });
   await page.evaluate((html) => document.body.insertAdjacentHTML('beforeend', html), tag(12));
   await expectNativePicture(widgets.nth(12), { ...QUICK, seed: 12 });
-  expect(page.workers()).toHaveLength(1);
+  expect(page.workers()).toHaveLength(2);
   expect(downloads(site)).toEqual(FILES);
 });
 
 test('the script can be included twice', async ({ page, site }) => {
+  await withCores(page, 1);
   await page.goto(site.page(SCRIPT + widgetTag(QUICK) + SCRIPT + widgetTag(QUICK)));
   for (const widget of await page.locator('conjoin-sampler').all()) await expectNativePicture(widget, QUICK);
   await page.evaluate(() => Conjoin.loadModel());

@@ -110,6 +110,21 @@ test('conjoin-page refuses bad input by its cause, and overwrites nothing', () =
 test.describe('the hosted site', () => {
   test.use({ serviceWorkers: 'allow' });
 
+  test('keeps the WebGPU module if the page has a GPU, which Firefox’s service workers cannot see', async ({
+    page,
+    site,
+  }) => {
+    await page.addInitScript(() => {
+      const adapter = { info: { isFallbackAdapter: false } };
+      Object.defineProperty(navigator, 'gpu', { value: { requestAdapter: () => Promise.resolve(adapter) } });
+    });
+    await page.goto(site.url('/?backend=cpu'));
+    await page.waitForFunction(() => navigator.serviceWorker.controller?.state === 'activated');
+    expect(
+      await page.evaluate(async () => (await caches.match('conjoin-webgpu.wasm', { ignoreSearch: true }))?.ok),
+    ).toBe(true);
+  });
+
   test('works offline after one visit, picks up a new release, and asks no third party', async ({
     page,
     site,

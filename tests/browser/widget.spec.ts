@@ -1,4 +1,6 @@
 // The element's own surface: attributes, events, methods, controls and looks.
+import { AxeBuilder } from '@axe-core/playwright';
+
 import type { ConjoinSampler } from '../../www/widget/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { withColour } from './support/models.ts';
@@ -163,6 +165,32 @@ test('the controls work from the keyboard, and the host page does not hear the k
   await expectNativePicture(widget, { ...QUICK, expression: 'blue sphere', seed: QUICK.seed + 2 });
   await expect(widget.getByLabel('Seed')).toHaveValue(String(QUICK.seed + 2));
   expect(new Set(await page.evaluate<string[]>('heard'))).toEqual(new Set(['Tab']));
+});
+
+test('the controls offer a model’s labels, which go in and out of the expression', async ({ page, site }) => {
+  const attributes = { model: 'faces', expression: 'hat OR glasses', steps: 1, controls: '' };
+  const widget = await openWidget(page, site, attributes);
+  const [field, labels] = [widget.getByLabel('Expression'), widget.getByRole('group', { name: 'Labels' })];
+  await finished(widget);
+  const vocabulary = await widget.evaluate((sampler: ConjoinSampler) => sampler.info?.vocabulary);
+  await expect(labels.getByRole('button')).toHaveText(vocabulary?.kind === 'labels' ? vocabulary.labels : 'none');
+
+  const beard = labels.getByRole('button', { name: 'beard' });
+  await beard.click();
+  await expect(field).toHaveValue('(hat OR glasses) AND beard');
+  await expect(labels.getByRole('button', { pressed: true })).toHaveText(['beard']);
+  await beard.click();
+  await expect(field).toHaveValue('hat OR glasses');
+  await field.fill('hat AND NOT');
+  await beard.click();
+  await expect(field).toHaveValue('hat AND NOT beard');
+  await expect(labels.getByRole('button', { pressed: true })).toHaveText(['hat']);
+  expect((await new AxeBuilder({ page }).include('conjoin-sampler').analyze()).violations).toEqual([]);
+
+  await page.setViewportSize({ width: 300, height: 340 });
+  await page.goto(site.url(`/embed.html?${new URLSearchParams({ ...attributes, steps: '1' })}`));
+  await finished(widget);
+  await expect(widget).toBeInViewport({ ratio: 1 });
 });
 
 test('markup in an expression, a label or a link is shown as text', async ({ page, site }) => {

@@ -6,6 +6,7 @@ export const ERROR_NAMES = [
   'DownloadError',
   'PolicyError',
   'DeviceError',
+  'NotSupportedError',
   'InvalidStateError',
 ] as const;
 

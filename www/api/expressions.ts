@@ -1,7 +1,12 @@
 // Builders for an expression's text. They check nothing: `Model.parse` does, and gives the canonical form.
-import type { Expression, Point, Relation } from './types.ts';
+import { ConjoinError } from './errors.ts';
+import type { Expression, ExpressionNode, Point, Relation } from './types.ts';
 
-export const textOf = (term: Expression): string => (typeof term === 'string' ? term : term.text);
+export function textOf(term: Expression): string {
+  const text = typeof term === 'string' ? term : (term as Partial<ExpressionNode> | undefined)?.text;
+  if (typeof text === 'string') return text;
+  throw new ConjoinError('ExpressionError', `an expression is a text, or a tree from \`parse\`, not ${typeof term}`);
+}
 
 const group = (term: Expression): string => `(${textOf(term)})`;
 

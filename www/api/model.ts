@@ -1,7 +1,7 @@
 import { modelFile } from '../engine/files.ts';
 import { Resident } from '../engine/resident.ts';
-import { oneOf } from './errors.ts';
 import { textOf } from './expressions.ts';
+import { BACKENDS, checkOptions, LOAD_OPTIONS, PREVIEWS, SAMPLE_OPTIONS } from './options.ts';
 import { PictureSampling } from './sampling.ts';
 import type {
   Backend,
@@ -22,14 +22,14 @@ export abstract class LoadedModel<Info extends MixtureInfo> {
     readonly info: Info = resident.info as Info,
   ) {}
 
-  /** It can change from `webgpu` to `cpu`, if the GPU keeps failing. */
+  /** Where the next sampling will run. It changes when `auto` finds the GPU faster, or if the GPU keeps failing. */
   get backend(): Backend {
     return this.resident.backend;
   }
 
   /** Rejects with an `ExpressionError` that has a `span`, and perhaps a `suggestion`. */
-  parse(text: string): Promise<ExpressionNode> {
-    return this.resident.call('parse', [text]);
+  async parse(text: string): Promise<ExpressionNode> {
+    return this.resident.call('parse', [textOf(text)]);
   }
 
   /** Ends its samplings too. */
@@ -39,18 +39,24 @@ export abstract class LoadedModel<Info extends MixtureInfo> {
 }
 
 export class Model extends LoadedModel<ModelInfo> {
-  /** Nothing is computed, or checked, until the result is iterated or finished. */
-  sample(expression: Expression, { preview = 'noise', ...options }: PictureOptions = {}): PictureSampling {
-    const show = oneOf('preview', preview, ['noise', 'guess']);
-    return new PictureSampling(this.resident, textOf(expression), show, { ...options, count: 1 });
+  /** How many pictures can be computed at once. Samplings that overlap are shared out among that many workers. */
+  get parallel(): number {
+    return this.resident.parallel;
+  }
+
+  /** Throws for an option of the wrong name or type. Nothing else is checked, or computed, until it is asked for. */
+  sample(expression: Expression, options: PictureOptions = {}): PictureSampling {
+    const { preview = 'noise', ...rest } = checkOptions(options, { ...SAMPLE_OPTIONS, preview: PREVIEWS });
+    return new PictureSampling(this.resident, textOf(expression), preview, { ...rest, count: 1 });
   }
 }
 
-/** Calls with the same source share one download, and one copy of the weights for each backend. */
+/** Calls with the same source share one download, and one copy of the weights in each worker. */
 export async function loadModel(
   source: ModelSource = 'scenes',
-  { backend = 'auto', ...options }: LoadOptions & { backend?: BackendChoice } = {},
+  options: LoadOptions & { backend?: BackendChoice } = {},
 ): Promise<Model> {
-  const choice = oneOf('backend', backend, ['auto', 'webgpu', 'cpu']);
-  return new Model(await Resident.load({ file: modelFile(source) }, choice, options));
+  options.signal?.throwIfAborted();
+  const { backend = 'auto', ...rest } = checkOptions(options, { ...LOAD_OPTIONS, backend: BACKENDS });
+  return new Model(await Resident.load({ file: modelFile(source) }, backend, rest));
 }

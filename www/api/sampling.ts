@@ -1,5 +1,6 @@
 import { abortable } from '../engine/abortable.ts';
-import type { JobSpec, Show, Stride } from '../engine/protocol.ts';
+import { nextFrame } from '../engine/platform.ts';
+import type { JobSpec, ModelRequests, Show, Stride } from '../engine/protocol.ts';
 import type { Resident } from '../engine/resident.ts';
 import { ConjoinError } from './errors.ts';
 import type { Frame, PictureFrame, PointsOptions } from './types.ts';
@@ -41,7 +42,7 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
       for (let due: Promise<unknown> = Promise.resolve(); !this.#isDone;) {
         await abortable(due, this.life.signal);
         // Asked for first, so that a worker slower than the screen never waits for it.
-        due = new Promise(requestAnimationFrame);
+        due = nextFrame();
         yield await this.#advance(this.#stride);
       }
     } finally {
@@ -51,14 +52,13 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
 
   /** Takes the remaining steps without waiting for the screen, and gives the last frame. */
   async finish(): Promise<Shown> {
-    await this.complete();
+    await this.#complete();
     return this.#advance(this.#stride);
   }
 
   /** Finishes, and gives the model's estimate for each of the report's concepts: above 0 if it holds. */
   async lifts(): Promise<number[]> {
-    await this.complete();
-    return [...(await this.resident.call('lifts', [this.job], this.life.signal))];
+    return [...(await this.askFinished('lifts'))];
   }
 
   /** Frees the worker's memory. A finished sampling keeps it until then, to answer further questions. */
@@ -66,24 +66,30 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
     this.life.abort(new ConjoinError('InvalidStateError', 'this sampling has been disposed of'));
   }
 
+  protected async askFinished<Question extends 'lifts' | 'png'>(
+    question: Question,
+  ): Promise<ReturnType<ModelRequests[Question]>> {
+    await this.#complete();
+    const args = [this.job] as Parameters<ModelRequests[Question]>;
+    return this.resident.call(question, args, { job: this.job.id, signal: this.life.signal });
+  }
+
   /** Goes in slices, between which an abort or another sampling gets its turn. */
-  protected async complete(): Promise<void> {
+  async #complete(): Promise<void> {
     while (!this.#isDone) await this.#advance({ readouts: false });
   }
 
   async #advance(stride: Stride): Promise<Shown> {
-    const frame = await this.resident.call('advance', [this.job, this.#step, stride], this.life.signal);
+    const frame = await this.resident.advance(this.job, this.#step, stride, this.life.signal);
     this.#step = frame.step;
     this.#isDone = frame.step === frame.steps;
-    const { backend, fallback } = this.resident;
-    return { ...frame, report: { ...frame.report, backend, fallback } } as Frame as Shown;
+    return frame as Frame as Shown;
   }
 }
 
 export class PictureSampling extends Sampling<PictureFrame> {
   /** Finishes, and gives the picture at the model's size, as a PNG that carries its recipe. */
   async png(): Promise<Blob> {
-    await this.complete();
-    return new Blob([await this.resident.call('png', [this.job], this.life.signal)], { type: 'image/png' });
+    return new Blob([await this.askFinished('png')], { type: 'image/png' });
   }
 }

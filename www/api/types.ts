@@ -1,7 +1,7 @@
 // The data that crosses the API. Most of it mirrors a Rust type of the same name.
 
 export type Backend = 'webgpu' | 'cpu';
-/** `auto` takes WebGPU on a hardware adapter, and `webgpu` on any adapter. Both use the CPU where that fails. */
+/** `auto` starts on the CPU, and moves to a GPU that it measures to be faster. `webgpu` takes any adapter that works. */
 export type BackendChoice = Backend | 'auto';
 /** A shipped model's name, a URL, or a model file's contents. */
 export type ModelSource = string | URL | Blob | ArrayBuffer | Uint8Array;

@@ -43,6 +43,14 @@ function showReport(): void {
   report.hidden = rows.length === 0;
 }
 
+function outcome(): string {
+  const missed = Object.values(panels).filter(({ rows }) => rows.length < CONCEPT_COUNTS.length);
+  if (report.hidden) return 'Nothing could be measured.';
+  return missed.length === 0
+    ? 'Finished.'
+    : `Finished, but ${missed.map(({ title }) => title).join(' and ')} could not be measured.`;
+}
+
 /** A button that is disabled while it has the focus loses it, so the focus moves to the other. */
 function swapButtons(from: HTMLButtonElement, to: HTMLButtonElement): void {
   to.disabled = false;
@@ -62,7 +70,7 @@ async function measureAll(): Promise<void> {
     });
   }
   showReport();
-  status.textContent = stop.signal.aborted ? 'Stopped.' : 'Finished.';
+  status.textContent = stop.signal.aborted ? 'Stopped.' : outcome();
   swapButtons(stopButton, measureButton);
 }
 

@@ -4,7 +4,7 @@ import type { Backend } from '../api/types.ts';
 import { median } from './figures.ts';
 import { expressionOf, SETTINGS } from './workload.ts';
 
-/** Long enough to hide the one wait for the device, which costs 100 ms in Firefox. */
+/** Long enough to hide the one wait for the device. */
 const RUN_MS = 500;
 const MAX_STEPS = 1024;
 const ROUNDS = 3;

@@ -12,7 +12,7 @@ export class Panel {
   readonly #figures = new Map<number, string[]>();
 
   constructor(
-    private readonly title: string,
+    readonly title: string,
     note: string,
   ) {
     const head = element(

@@ -8,3 +8,8 @@ export function abortable<Result>(work: Promise<Result>, signal?: AbortSignal): 
     void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
 }
+
+/** For work whose failure is reported elsewhere, or to nobody. */
+export function unheeded(work: Promise<unknown>): void {
+  work.catch(() => undefined);
+}

@@ -3,21 +3,30 @@ import { models, modules, type ShippedFile } from 'virtual:shipped';
 
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend, ModelSource } from '../api/types.ts';
-import { download, forgetDownload } from './downloads.ts';
+import { download, forgetDownload, Refusal } from './downloads.ts';
 import type { Payload } from './protocol.ts';
+import { withScriptUrl } from './trusted-types.ts';
 
 export interface SourceFile {
   /** Equal for files that are known to be the same. */
   key: unknown;
   urls: string[];
-  read(): Promise<Payload>;
+  /** The contents are wanted until the signal aborts. */
+  read(until: AbortSignal): Promise<Payload>;
 }
 
 /** The names that `loadModel` knows. */
 export const shippedModels: readonly string[] = Object.keys(models);
 
-export const toPayload = (contents: Blob | ArrayBuffer | Uint8Array): Payload =>
-  contents instanceof ArrayBuffer ? new Uint8Array(contents) : contents;
+export function toPayload(contents: unknown, fault: 'ModelError' | 'RecipeError'): Payload {
+  if (contents instanceof Blob) return contents;
+  if (ArrayBuffer.isView(contents)) return new Uint8Array(contents.buffer, contents.byteOffset, contents.byteLength);
+  // Unlike `instanceof`, this knows a buffer from another frame.
+  const kind = Object.prototype.toString.call(contents).slice('[object '.length, -1);
+  if (kind === 'ArrayBuffer') return new Uint8Array(contents as ArrayBuffer);
+  if (kind === 'Blob' || kind === 'File') return new Blob([contents as Blob]);
+  throw new ConjoinError(fault, `a file's contents must be a Blob, an ArrayBuffer or a Uint8Array, not ${kind}`);
+}
 
 const held = (key: unknown, contents: Payload): SourceFile => ({
   key,
@@ -25,15 +34,44 @@ const held = (key: unknown, contents: Payload): SourceFile => ({
   read: () => Promise.resolve(contents),
 });
 
-const remote = (url: string, size?: number): SourceFile => ({ key: url, urls: [url], read: () => download(url, size) });
+const remote = (url: string): SourceFile => ({ key: url, urls: [url], read: (until) => download(url, until) });
 
 /** A self-contained script or page carries its files in this global; see scripts/site/packing.ts. */
+const packedContents = (path: string): string | undefined =>
+  (globalThis as { conjoinPacked?: Map<string, string> }).conjoinPacked?.get(path);
+
 function packed(path: string): SourceFile | undefined {
-  const contents = (globalThis as { conjoinPacked?: Map<string, string> }).conjoinPacked?.get(path);
+  const contents = packedContents(path);
   return contents === undefined ? undefined : held(path, contents);
 }
 
-const shipped = ({ path, size, url }: ShippedFile): SourceFile => packed(path) ?? remote(url(), size);
+const scripts = new Map<string, Promise<unknown>>();
+
+/** The site has each shipped file as a script too. A sandboxed frame, or a page on disk, may run what it cannot read. */
+async function readAsScript(path: string, url: string, refusal: unknown): Promise<string> {
+  if (!(refusal instanceof Refusal) || url.startsWith(`${origin}/`)) throw refusal;
+  if (!scripts.has(path)) {
+    const script = document.createElement('script');
+    withScriptUrl(url.replace(/\?|$/, '.js$&'), (src) => (script.src = src));
+    const ended = new Promise((resolve) => (script.onload = script.onerror = resolve));
+    scripts.set(path, ended);
+    void ended.then(() => scripts.delete(path));
+    document.head.appendChild(script).remove();
+  }
+  await scripts.get(path);
+  const contents = packedContents(path);
+  if (contents === undefined) throw refusal;
+  return contents;
+}
+
+function shipped({ path, size, url: locate }: ShippedFile): SourceFile {
+  const carried = packed(path);
+  if (carried) return carried;
+  const url = locate();
+  const read = (until: AbortSignal): Promise<Payload> =>
+    download(url, until, size).catch((error: unknown) => readAsScript(path, url, error));
+  return { key: path, urls: [url], read };
+}
 
 export const moduleFile = (backend: Backend): SourceFile => shipped(modules[backend]);
 
@@ -47,7 +85,7 @@ function absolute(url: string): string {
 
 export function modelFile(source: ModelSource): SourceFile {
   if (source instanceof URL) return remote(source.href);
-  if (typeof source !== 'string') return held(source, toPayload(source));
+  if (typeof source !== 'string') return held(source, toPayload(source, 'ModelError'));
   if (/[./:]/.test(source)) return packed(source) ?? remote(absolute(source));
   const file = shippedModels.includes(source) ? models[source] : undefined;
   if (file !== undefined) return shipped(file);

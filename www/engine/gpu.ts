@@ -22,8 +22,6 @@ export async function objectionToGpu(choice: Exclude<BackendChoice, 'cpu'>): Pro
   if (gpu === undefined) return 'this browser has no WebGPU here';
   const found = await (adapter ??= gpu.requestAdapter({ powerPreference: 'high-performance' }).catch(() => null));
   if (found === null) return 'this browser has no WebGPU adapter';
-  // burn's runtime panics without this optional feature, although we time nothing.
-  if (!found.features.has('timestamp-query')) return 'the WebGPU adapter lacks `timestamp-query`';
   // Early browsers had the flag on the adapter itself.
   const { isFallbackAdapter, info } = found as { isFallbackAdapter?: boolean; info?: GPUAdapterInfo };
   const isSoftware = info?.isFallbackAdapter ?? isFallbackAdapter;

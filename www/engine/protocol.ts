@@ -37,6 +37,10 @@ export interface WorkerFrame extends Omit<Frame, 'report'> {
 /** Requests about one loaded model. Each is sent with the model's id in front of its arguments. */
 export interface ModelRequests {
   parse(text: string): ExpressionNode;
+  /** Runs the model's known answer, and says what is wrong if the result differs. */
+  check(): string | undefined;
+  /** The milliseconds that a step of a job like this one takes, drawn and waited for. */
+  time(job: JobSpec): number;
   advance(job: JobSpec, from: number, stride: Stride): WorkerFrame;
   lifts(job: JobSpec): Float32Array;
   png(job: JobSpec): Uint8Array<ArrayBuffer>;

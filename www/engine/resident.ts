@@ -1,82 +1,80 @@
 import { ConjoinError } from '../api/errors.ts';
-import type { Backend, BackendChoice, LoadOptions, MixtureInfo } from '../api/types.ts';
-import { abortable } from './abortable.ts';
+import type { Backend, BackendChoice, LoadOptions, MixtureInfo, Report } from '../api/types.ts';
+import { abortable, unheeded } from './abortable.ts';
 import { downloadEvents, progressOf } from './downloads.ts';
-import { engineFor, type Lease, type ModelSpec } from './engine.ts';
-import { moduleFile } from './files.ts';
-import { distrustGpu, objectionToGpu } from './gpu.ts';
-import type { ModelRequests } from './protocol.ts';
+import { cpuSeats, type Lease, type ModelSpec, type Seat } from './engine.ts';
+import { discard, moduleFile, type SourceFile } from './files.ts';
+import { objectionToGpu } from './gpu.ts';
+import { GpuObjection, Leases } from './leases.ts';
+import type { JobSpec, MixtureSpec, ModelRequests, Stride, WorkerFrame } from './protocol.ts';
+import { gpuShare } from './trial.ts';
 
-type Home = Lease & { fallback?: string };
+const UNTRIED = 'WebGPU has not been timed yet';
 
-/** Loads a model on the best backend that works. `onTry` hears of each one that is tried. */
-async function findHome(spec: ModelSpec, choice: BackendChoice, onTry?: (backend: Backend) => void): Promise<Home> {
-  let fallback = choice === 'cpu' ? undefined : await objectionToGpu(choice);
-  if (choice !== 'cpu' && fallback === undefined) {
-    onTry?.('webgpu');
-    const engine = engineFor('webgpu');
-    try {
-      return await engine.lease(spec);
-    } catch (error) {
-      if (!engine.isClosed) throw error;
-      fallback = (error as Error).message;
-      if ((error as Error).name === 'DeviceError') distrustGpu(fallback);
-    }
-  }
-  onTry?.('cpu');
-  return { ...(await engineFor('cpu').lease(spec)), fallback };
+/** The unfinished pictures of all the page's models, and where each runs. */
+const running = new Map<number, Seat>();
+
+/** The CPU engine with the least to do. Of equals it is the first, so that another starts only for pictures that overlap. */
+function freestSeat(): number {
+  const taken = [...running.values()];
+  const loads = Array.from({ length: cpuSeats() }, (_, seat) => taken.filter((it) => it === seat).length);
+  return loads.indexOf(Math.min(...loads));
 }
 
-function vacate(home: Promise<Home>): void {
-  home.then((lease) => lease.release()).catch(() => undefined);
-}
-
-/** A model that stays loaded: when its worker dies, it moves to a new one. */
+/** A model that stays loaded, and decides which worker runs each of its jobs. When a worker dies, it takes a new one. */
 export class Resident {
+  info!: MixtureInfo;
   readonly #life = new AbortController();
-  #home: Home;
-  #move?: Promise<Home>;
+  readonly #leases: Leases;
+  readonly #seats = new Map<number, Seat>();
+  #isOnGpu = false;
+  /** Why it is not on the GPU, although that was allowed. */
+  #fallback?: string;
+  #awaitsTrial = false;
+  /** The GPU's time as a share of the CPU's, once measured. */
+  #gpuShare = 1;
 
-  private constructor(
-    private readonly spec: ModelSpec,
-    private readonly choice: BackendChoice,
-    home: Home,
-  ) {
-    this.#home = home;
+  private constructor(private readonly source: { file: SourceFile } | MixtureSpec) {
+    const spec: ModelSpec =
+      'file' in source
+        ? { key: source.file.key, contents: source.file.read(this.signal).then((network) => ({ network })) }
+        : { key: source, contents: Promise.resolve(source) };
+    // The download starts while the adapter is looked for. The engine reports its failure.
+    unheeded(spec.contents);
+    this.#leases = new Leases(spec, this.signal);
   }
 
-  static async load(spec: ModelSpec, choice: BackendChoice, { signal, onProgress }: LoadOptions): Promise<Resident> {
+  static async load(
+    source: Resident['source'],
+    choice: BackendChoice,
+    { signal, onProgress }: LoadOptions,
+  ): Promise<Resident> {
     signal?.throwIfAborted();
-    const urls = 'file' in spec ? [...spec.file.urls] : [];
+    const resident = new Resident(source);
+    const file = 'file' in source ? source.file : undefined;
+    const urls = [...(file?.urls ?? []), ...moduleFile('cpu').urls];
+    if (choice === 'webgpu') urls.push(...moduleFile('webgpu').urls);
     const report = (): void => onProgress?.(progressOf(urls));
-    // The download starts while the adapter is looked for. The engine reports its failure.
-    const contents = 'file' in spec ? spec.file.read() : undefined;
-    contents?.catch(() => undefined);
-    const started = 'file' in spec && contents ? { file: { ...spec.file, read: () => contents } } : spec;
-    const home = findHome(started, choice, (backend) => {
-      urls.push(...moduleFile(backend).urls);
-      if (!signal?.aborted) downloadEvents.addEventListener('progress', report);
-    });
+    downloadEvents.addEventListener('progress', report);
     try {
-      return new Resident(started, choice, await abortable(home, signal));
+      await abortable(resident.#moveIn(choice), signal);
+      return resident;
     } catch (error) {
-      vacate(home);
+      if (file && error instanceof ConjoinError && error.name === 'ModelError') discard(file);
+      resident.dispose();
       throw error;
     } finally {
       downloadEvents.removeEventListener('progress', report);
     }
   }
 
-  get info(): MixtureInfo {
-    return this.#home.info;
-  }
-
+  /** Where the next job will run. */
   get backend(): Backend {
-    return this.#home.engine.backend;
+    return this.#isOnGpu ? 'webgpu' : 'cpu';
   }
 
-  get fallback(): string | undefined {
-    return this.#home.fallback;
+  get parallel(): number {
+    return this.#isOnGpu ? 1 : cpuSeats();
   }
 
   /** Aborts when the model is disposed of. */
@@ -84,36 +82,99 @@ export class Resident {
     return this.#life.signal;
   }
 
+  /** A request about a job goes to the worker that has it. */
   async call<Method extends keyof ModelRequests>(
     method: Method,
     args: Parameters<ModelRequests[Method]>,
-    signal = this.signal,
+    { job, signal = this.signal }: { job?: number; signal?: AbortSignal } = {},
   ): Promise<ReturnType<ModelRequests[Method]>> {
     for (let cpuCrashes = 0; ;) {
       signal.throwIfAborted();
-      const { engine, id } = this.#home.engine.isClosed ? await abortable(this.#relocate(), signal) : this.#home;
+      const lease = await abortable(this.#leaseFor(job), signal);
       try {
-        return (await engine.call('ask', [id, method, args], signal)) as ReturnType<ModelRequests[Method]>;
+        return await lease.ask(method, args, signal);
       } catch (error) {
         // A GPU that keeps failing gives way to the CPU. One crash there may be another request's doing.
-        if (!engine.isClosed || (engine.backend === 'cpu' && ++cpuCrashes > 1)) throw error;
+        if (!lease.engine.isClosed || (lease.engine.backend === 'cpu' && ++cpuCrashes > 1)) throw error;
       }
     }
   }
 
+  async advance(
+    job: JobSpec,
+    from: number,
+    stride: Stride,
+    signal: AbortSignal,
+  ): Promise<WorkerFrame & { report: Report }> {
+    signal.throwIfAborted();
+    const { id } = job;
+    if (!this.#seats.has(id)) this.#seat(id, this.#isOnGpu ? 'webgpu' : 'file' in this.source ? freestSeat() : 0);
+    const frame = await this.call('advance', [job, from, stride], { job: id, signal }).catch((error: unknown) => {
+      running.delete(id);
+      throw error;
+    });
+    const ran = this.#seats.get(id) === 'webgpu' ? 'webgpu' : 'cpu';
+    const report = { ...frame.report, backend: ran, fallback: ran === 'cpu' ? this.#whyCpu() : undefined } as const;
+    if (this.#awaitsTrial) void this.#tryGpu(job);
+    if (frame.step === frame.steps) running.delete(id);
+    // The GPU would have to replay the steps so far.
+    else if (ran === 'cpu' && this.#isOnGpu && this.#gpuShare < 1 - frame.step / frame.steps) this.#seat(id, 'webgpu');
+    return { ...frame, report };
+  }
+
   endJob(job: number): void {
-    this.#home.engine.notify('ask', [this.#home.id, 'endJob', [job]]);
+    const seat = this.#seats.get(job);
+    if (seat !== undefined) this.#leases.ifHeld(seat, (lease) => lease.ask('endJob', [job]));
+    this.#seats.delete(job);
+    running.delete(job);
   }
 
   dispose(): void {
-    if (this.signal.aborted) return;
     this.#life.abort(new ConjoinError('InvalidStateError', 'this model has been disposed of'));
-    vacate(this.#move ?? Promise.resolve(this.#home));
   }
 
-  #relocate(): Promise<Home> {
-    return (this.#move ??= findHome(this.spec, this.choice)
-      .then((home) => (this.#home = home))
-      .finally(() => (this.#move = undefined)));
+  async #moveIn(choice: BackendChoice): Promise<void> {
+    this.#isOnGpu = choice === 'webgpu';
+    const objection = choice === 'auto' ? objectionToGpu(choice) : undefined;
+    this.info = (await this.#leaseFor()).info;
+    if (choice !== 'auto') return;
+    this.#fallback = await objection;
+    this.#awaitsTrial = this.#fallback === undefined;
+  }
+
+  #whyCpu(): string | undefined {
+    return this.#fallback ?? (this.#awaitsTrial || this.#isOnGpu ? UNTRIED : undefined);
+  }
+
+  #seat(job: number, seat: Seat): void {
+    this.endJob(job);
+    this.#seats.set(job, seat);
+    if ('file' in this.source) running.set(job, seat);
+  }
+
+  async #leaseFor(job?: number): Promise<Lease> {
+    const seat = (job === undefined ? undefined : this.#seats.get(job)) ?? (this.#isOnGpu ? 'webgpu' : 0);
+    try {
+      return await this.#leases.at(seat);
+    } catch (error) {
+      if (!(error instanceof GpuObjection)) throw error;
+      [this.#isOnGpu, this.#fallback] = [false, error.message];
+      if (job !== undefined && this.#seats.has(job)) this.#seat(job, freestSeat());
+      return this.#leaseFor(job);
+    }
+  }
+
+  /** Nothing waits for this: the CPU goes on drawing while the GPU's module arrives and its shaders compile. */
+  async #tryGpu(job: JobSpec): Promise<void> {
+    [this.#awaitsTrial, this.#fallback] = [false, UNTRIED];
+    try {
+      this.#gpuShare = await gpuShare(this.#leases, this.info.hash, job);
+      this.#isOnGpu = this.#gpuShare < 1;
+      const slower = `WebGPU took ${this.#gpuShare.toFixed(1)} times as long as the CPU for a step`;
+      this.#fallback = this.#isOnGpu ? undefined : slower;
+    } catch (error) {
+      this.#fallback = (error as Error).message;
+    }
+    if (!this.#isOnGpu) this.#leases.release('webgpu');
   }
 }

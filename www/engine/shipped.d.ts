@@ -9,3 +9,9 @@ declare module 'virtual:shipped' {
   export const modules: Record<'cpu' | 'webgpu', ShippedFile>;
   export const models: Record<string, ShippedFile>;
 }
+
+/** A worker's code as one classic script, written by scripts/site/workers.ts. */
+declare module '*?script' {
+  const code: string;
+  export default code;
+}

@@ -1,3 +1,4 @@
+import { parseHtml } from '../engine/trusted-types.ts';
 import { attachShadow, element, ElementBase } from '../widget/dom.ts';
 import article from './article.html?raw';
 import { curl } from './figures/curl.ts';
@@ -26,8 +27,13 @@ export class ConjoinLab extends ElementBase {
 
   connectedCallback(): void {
     this.#isLive = true;
-    this.#panels ??= this.#render();
-    for (const { follower } of this.#panels) follower.connect();
+    try {
+      this.#panels ??= this.#render();
+    } catch (error) {
+      const message = element('p', { role: 'alert' }, (error as Error).message);
+      this.#root.replaceChildren(element('div', { class: 'error' }, message));
+    }
+    for (const { follower } of this.#panels ?? []) follower.connect();
   }
 
   disconnectedCallback(): void {
@@ -46,13 +52,9 @@ export class ConjoinLab extends ElementBase {
   #render(): Panel[] {
     const wanted = this.getAttribute('section');
     if (wanted && !FIGURES.has(wanted)) {
-      const message = `section must be one of ${[...FIGURES.keys()].join(', ')}, not "${wanted}"`;
-      this.#root.replaceChildren(element('div', { class: 'error' }, element('p', { role: 'alert' }, message)));
-      return [];
+      throw new Error(`section must be one of ${[...FIGURES.keys()].join(', ')}, not "${wanted}"`);
     }
-    const template = element('template');
-    template.innerHTML = article;
-    const sections = [...template.content.children].filter(({ id }) => !wanted || id === wanted);
+    const sections = [...parseHtml(article).children].filter(({ id }) => !wanted || id === wanted);
     this.#root.replaceChildren(...sections);
     return sections.flatMap((section) => {
       const figure = FIGURES.get(section.id)?.();

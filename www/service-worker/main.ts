@@ -1,6 +1,6 @@
 // Keeps one whole release of the site. A page comes from the network where there is one, so a new release shows on the
 // next visit. Every other file has its hash in its URL, and comes from the cache.
-import { objectionToGpu } from '../engine/gpu.ts';
+export type {};
 
 declare const self: ServiceWorkerGlobalScope;
 /** Filled in by scripts/site/pages.ts. */
@@ -15,7 +15,7 @@ const absolute = (path: string): string => new URL(path, self.registration.scope
 const known = new Set([...files, ...gpuFiles].map(absolute));
 
 async function install(): Promise<void> {
-  const wanted = (await objectionToGpu('auto')) === undefined ? [...files, ...gpuFiles] : files;
+  const wanted = self.location.search === '?webgpu' ? [...files, ...gpuFiles] : files;
   const fresh = (path: string): Request =>
     new Request(path, { cache: path.endsWith('.html') ? 'no-cache' : 'default' });
   await (await caches.open(CACHE)).addAll(wanted.map(fresh));

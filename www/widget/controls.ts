@@ -1,6 +1,7 @@
 import { element } from './dom.ts';
+import { Labels } from './labels.ts';
 
-/** The row under the picture. It edits the host's attributes, and shows them. */
+/** The rows under the picture. It edits the host's attributes, and shows them. */
 export class Controls {
   readonly #expression = element('input', {
     part: 'expression',
@@ -12,6 +13,7 @@ export class Controls {
   });
   readonly #seed = element('input', { part: 'seed', type: 'number', min: '0', placeholder: '0' });
   readonly #next = element('button', { part: 'button next', type: 'button' }, 'Next seed');
+  readonly labels: Labels;
   readonly root = element(
     'div',
     { part: 'controls' },
@@ -21,6 +23,8 @@ export class Controls {
   );
 
   constructor(private readonly host: HTMLElement) {
+    this.labels = new Labels(host);
+    this.#expression.after(this.labels.root);
     this.#expression.addEventListener('input', () => host.setAttribute('expression', this.#expression.value));
     this.#seed.addEventListener('input', () => host.setAttribute('seed', this.#seed.value));
     this.#next.addEventListener('click', () => {
@@ -31,6 +35,7 @@ export class Controls {
 
   update(): void {
     this.root.hidden = !this.host.hasAttribute('controls');
+    void this.labels.update();
     for (const [name, input] of [
       ['expression', this.#expression],
       ['seed', this.#seed],

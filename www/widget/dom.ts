@@ -27,12 +27,21 @@ export function withCode(message: string): (Node | string)[] {
   return message.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? element('code', {}, piece) : piece));
 }
 
-/** A shadow root whose styles need no `style-src`, and whose keys do not reach the host page's shortcuts. */
-export function attachShadow(host: HTMLElement, css: string): ShadowRoot {
-  const root = host.attachShadow({ mode: 'open' });
+/** They need no `style-src`, except in a browser too old to draw, where a message must still be laid out. */
+export function addStyles(root: Document | ShadowRoot, css: string): void {
+  if (!Reflect.has(root, 'adoptedStyleSheets')) {
+    (root instanceof Document ? root.head : root).append(element('style', {}, css));
+    return;
+  }
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   root.adoptedStyleSheets = [sheet];
+}
+
+/** A shadow root whose keys do not reach the host page's shortcuts. */
+export function attachShadow(host: HTMLElement, css: string): ShadowRoot {
+  const root = host.attachShadow({ mode: 'open' });
+  addStyles(root, css);
   // From outside, these events seem to come from the host element, so the page cannot tell that the user is typing.
   for (const type of ['keydown', 'keypress', 'keyup']) {
     root.addEventListener(type, (event) => {

@@ -2,6 +2,7 @@ import { ConjoinError } from '../api/errors.ts';
 import { loadModel, type Model } from '../api/model.ts';
 import type { PictureSampling } from '../api/sampling.ts';
 import type * as Api from '../api/types.ts';
+import { requireSupport } from '../engine/platform.ts';
 import {
   ATTRIBUTES,
   mirrorAttributes,
@@ -153,6 +154,7 @@ export class ConjoinSampler extends ElementBase {
 
   async #follow(signal: AbortSignal): Promise<void> {
     try {
+      requireSupport();
       await this.#visibility.whenOpen(signal);
       signal.throwIfAborted();
       const request = readRequest(this);
@@ -178,6 +180,7 @@ export class ConjoinSampler extends ElementBase {
     };
     const model = await loadModel(source, { backend, signal, onProgress });
     this.#loaded = { source, backend, model };
+    this.#view.showModel(model);
     if (!this.#isLive) this.#unload();
     return model;
   }
@@ -231,6 +234,7 @@ export class ConjoinSampler extends ElementBase {
   #unload(): void {
     this.#loaded?.model.dispose();
     this.#loaded = this.#sampling = undefined;
+    this.#view.showModel(undefined);
   }
 
   #enter(state: SamplerState, error?: Error): void {

@@ -1,3 +1,4 @@
+import type { Model } from '../api/model.ts';
 import type { PictureFrame } from '../api/types.ts';
 import { Controls } from './controls.ts';
 import { attachShadow, contextFor, element, withCode } from './dom.ts';
@@ -17,6 +18,7 @@ export class View {
   readonly #message = element('p', { part: 'message', role: 'alert' });
   readonly #retry = element('button', { part: 'button retry', type: 'button' }, 'Retry');
   readonly #error = element('div', { part: 'error', hidden: '' }, this.#message, this.#retry);
+  readonly #picture = element('div', { part: 'picture' }, this.#canvas, this.#poster, this.#progress, this.#error);
   readonly #controls: Controls;
   #hasPicture = false;
 
@@ -26,8 +28,7 @@ export class View {
   ) {
     this.#controls = new Controls(host);
     this.#retry.addEventListener('click', onRetry);
-    const picture = element('div', { part: 'picture' }, this.#canvas, this.#poster, this.#progress, this.#error);
-    attachShadow(host, css).append(picture, this.#controls.root);
+    attachShadow(host, css).append(this.#picture, this.#controls.root);
     this.showAttributes();
   }
 
@@ -43,12 +44,22 @@ export class View {
     this.#controls.update();
   }
 
+  showModel(model: Model | undefined): void {
+    this.#controls.labels.offer(model);
+  }
+
   draw(frame: PictureFrame): void {
     const { image } = frame;
-    if (this.#canvas.width !== image.width) this.#canvas.width = this.#canvas.height = image.width;
-    this.#canvas.classList.toggle('coarse', image.width < SMOOTH_FROM);
+    this.#resize(image.width, image.height);
+    this.#canvas.classList.toggle('coarse', Math.max(image.width, image.height) < SMOOTH_FROM);
     contextFor(this.#canvas, frame.report.backend)?.drawImage(image, 0, 0);
     this.#hasPicture = this.#poster.hidden = true;
+  }
+
+  #resize(width: number, height: number): void {
+    if (this.#canvas.width === width && this.#canvas.height === height) return;
+    Object.assign(this.#canvas, { width, height });
+    this.#picture.style.aspectRatio = `${width} / ${height}`;
   }
 
   /** A `total` of 0 is unknown. */
@@ -65,6 +76,7 @@ export class View {
 
   showError(error: Error | undefined): void {
     this.#error.hidden = error === undefined;
+    this.#error.classList.toggle('caption', error?.name === 'NotSupportedError' && !this.#poster.hidden);
     this.#retry.hidden = !WORTH_RETRYING.includes(error?.name ?? '');
     this.#message.replaceChildren(...withCode(error?.message ?? ''));
   }

@@ -50,6 +50,16 @@ export class Site {
     return this.url(path);
   }
 
+  /** Answers one request, and then puts back what was there. */
+  routeOnce(path: string, listener: RequestListener): void {
+    const before = this.#routes.get(path);
+    this.route(path, (request, response) => {
+      if (before) this.route(path, before);
+      else this.#routes.delete(path);
+      listener(request, response);
+    });
+  }
+
   file(path: string, body: string | Uint8Array, headers: OutgoingHttpHeaders = {}): string {
     return this.route(path, (_, response) => response.writeHead(200, headers).end(body));
   }

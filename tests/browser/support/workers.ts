@@ -1,6 +1,8 @@
 // Ways to watch and to disturb the engine's workers from outside the product.
 import type { Page, Worker } from '@playwright/test';
 
+import type { Backend } from '../../../www/api/index.ts';
+
 /** Runs `prelude` first thing in every worker that the page makes from a blob. `index` counts those workers. */
 export async function inWorkers<Argument>(
   page: Page,
@@ -28,6 +30,25 @@ export function onlyWorker(page: Page): Worker {
   return worker;
 }
 
+/** Waits for the first worker of a backend. */
+export async function workerOf(page: Page, backend: Backend): Promise<Worker> {
+  for (let seen = 0; ; seen++) {
+    const worker = page.workers()[seen] ?? (await page.waitForEvent('worker'));
+    if ((await worker.evaluate('self.name')) === `conjoin-${backend}`) return worker;
+  }
+}
+
+export async function withCores(page: Page, cores: number): Promise<void> {
+  await page.addInitScript((value) => Object.defineProperty(navigator, 'hardwareConcurrency', { value }), cores);
+}
+
+/** The page takes the software adapter for a real GPU. */
+export async function asHardware(page: Page): Promise<void> {
+  await page.addInitScript(() =>
+    Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false }),
+  );
+}
+
 /** Call before the worker starts. The function that it gives reads the size of the worker's wasm memory. */
 export async function watchWasmMemory(page: Page): Promise<() => Promise<number>> {
   await inWorkers(page, () => {
@@ -41,21 +62,24 @@ export async function watchWasmMemory(page: Page): Promise<() => Promise<number>
   return () => onlyWorker(page).evaluate<number>('memory.buffer.byteLength');
 }
 
-/** Leaves the GPU the default limits, and the one feature that burn needs. The worker's `granted` is its limits. */
+/** Leaves the GPU the default limits, and no optional feature. The worker's `granted` is its limits. */
 export function withDefaultLimits(page: Page): Promise<void> {
   return inWorkers(page, () => {
     const request = navigator.gpu.requestAdapter.bind(navigator.gpu);
     navigator.gpu.requestAdapter = async (options) => {
-      const plain = await (await request(options))?.requestDevice({ requiredFeatures: ['timestamp-query'] });
+      const plain = await (await request(options))?.requestDevice();
       const adapter = await request(options);
       if (!adapter || !plain) return null;
       const requestDevice = adapter.requestDevice.bind(adapter);
       adapter.requestDevice = async (descriptor) => {
+        const lacking = descriptor?.requiredFeatures?.find((name) => !plain.features.has(name));
+        if (lacking) throw new TypeError(`the adapter has no ${lacking}`);
         const device = await requestDevice(descriptor);
         Object.assign(self, { granted: device.limits });
         return device;
       };
-      return Object.defineProperties(adapter, { limits: { value: plain.limits }, features: { value: plain.features } });
+      const features = { value: plain.features, configurable: true };
+      return Object.defineProperties(adapter, { limits: { value: plain.limits }, features });
     };
   });
 }

@@ -3,16 +3,9 @@ import { ConjoinError } from '../../api/errors.ts';
 import type { Backend, MixtureInfo, Recipe } from '../../api/types.ts';
 import type { Answers, EngineRequests, MixtureSpec, ModelRequests, Payload } from '../protocol.ts';
 import { Pace } from './pace.ts';
-import { Pipelines } from './pipelines.ts';
 import { type Screen, Session } from './session.ts';
 
 export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'readRecipe'>;
-
-/** What the WebGPU module's engine has besides. */
-interface GpuEngine extends Bindings.Engine {
-  device(): GPUDevice;
-  shaders(model: Bindings.Model): Promise<string[]>;
-}
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
 const NO_WASM = "the page's Content Security Policy forbids WebAssembly: add `'wasm-unsafe-eval'` to `script-src`";
@@ -29,11 +22,7 @@ async function unpack(payload: Payload): Promise<Uint8Array> {
 /** The worker's side of an engine. */
 export class Host implements Answers<EngineRequests> {
   readonly #sessions = new Map<number, Session>();
-  /** Hashes of the models whose known answer this device has reproduced. */
-  readonly #verified = new Set<string>();
-  #screen!: Screen;
-  #pipelines?: Pipelines;
-  #latency = 0;
+  protected screen!: Screen;
 
   constructor(
     private readonly wasm: Wasm,
@@ -50,26 +39,19 @@ export class Host implements Answers<EngineRequests> {
       throw new ConjoinError('DownloadError', `the ${this.backend} module does not load: ${cause} (${String(error)})`);
     });
     const canvas = new OffscreenCanvas(1, 1);
-    this.#screen = { canvas, engine: await this.wasm.Engine.create(canvas) };
+    this.screen = { canvas, engine: await this.wasm.Engine.create(canvas) };
   }
 
   async open(id: number, spec: { network: Payload } | MixtureSpec): Promise<MixtureInfo> {
-    const { engine } = this.#screen;
+    const { engine } = this.screen;
     const model =
       'network' in spec ? engine.loadModel(await unpack(spec.network)) : this.wasm.Model.mixture(spec.json, spec.swirl);
-    const info = model.info() as MixtureInfo;
-    if (this.backend === 'webgpu' && !this.#verified.has(info.hash)) {
-      const gpu = engine as GpuEngine;
-      await (this.#pipelines ??= new Pipelines(gpu.device())).compile(await gpu.shaders(model));
-      await model.verify();
-      this.#verified.add(info.hash);
-      const began = performance.now();
-      await engine.settle();
-      this.#latency = performance.now() - began;
-    }
-    this.#sessions.set(id, new Session(model, this.#screen, new Pace(this.#latency)));
-    return info;
+    this.#sessions.set(id, new Session(model, this.screen, new Pace(await this.prepare?.(model))));
+    return model.info() as MixtureInfo;
   }
+
+  /** Readies the device for a model, and gives the milliseconds that a wait for it costs. */
+  protected prepare?(model: Bindings.Model): Promise<number>;
 
   close(id: number): void {
     this.#sessions.get(id)?.close();

@@ -4,8 +4,8 @@ const FRAME_MS = 1000 / 60;
 export class Pace {
   #passesPerFrame = 0;
 
-  /** `latency` is what a wait for the device costs when it has nothing to do: 100 ms in Firefox. */
-  constructor(private readonly latency: number) {}
+  /** `latency` is what a wait for the device costs when it has nothing to do. */
+  constructor(private readonly latency = 0) {}
 
   /** Rounds up: a frame that runs late costs less than a worker that sits idle. */
   steps(passesPerStep: number): number {

@@ -1,5 +1,5 @@
 import type { Engine, Job, Model } from '../../../pkg/cpu/conjoin.js';
-import type { ExpressionNode, Grid, Readout } from '../../api/types.ts';
+import type { ExpressionNode, Grid, Preview, Readout } from '../../api/types.ts';
 import type { Answers, JobSpec, ModelRequests, Stride, WorkerFrame } from '../protocol.ts';
 import type { Pace } from './pace.ts';
 
@@ -7,6 +7,9 @@ export interface Screen {
   engine: Engine;
   canvas: OffscreenCanvas;
 }
+
+/** The first also pays for buffers, and only the fastest counts. */
+const TIMED_STEPS = 4;
 
 const progress = (job: Job): [done: number, total: number] => [...job.progress()] as [number, number];
 
@@ -19,6 +22,7 @@ async function readOut(job: Job): Promise<Readout> {
 /** One loaded model, and its jobs. */
 export class Session implements Answers<ModelRequests> {
   readonly #jobs = new Map<number, Job>();
+  #doubt?: Promise<string | undefined>;
 
   constructor(
     private readonly model: Model,
@@ -30,8 +34,30 @@ export class Session implements Answers<ModelRequests> {
     return this.model.parse(text) as ExpressionNode;
   }
 
+  check(): Promise<string | undefined> {
+    return (this.#doubt ??= this.model.verify().then(
+      () => undefined,
+      // A device that is lost says so here, and leaves nothing to doubt.
+      (error: unknown) => this.screen.engine.settle().then(() => (error as Error).message),
+    ));
+  }
+
+  async time({ expression, settings: { method } }: JobSpec): Promise<number> {
+    const job = this.model.start(expression, { method, steps: TIMED_STEPS }, 0, 1);
+    const times = [];
+    while (times.length < TIMED_STEPS) {
+      const began = performance.now();
+      await job.step();
+      this.#draw(job, 'guess').close();
+      await this.screen.engine.settle();
+      times.push(performance.now() - began);
+    }
+    job.free();
+    // Timers are coarse.
+    return Math.max(Math.min(...times), 0.1);
+  }
+
   async advance(spec: JobSpec, from: number, stride: Stride): Promise<WorkerFrame> {
-    const { engine, canvas } = this.screen;
     const job = this.#job(spec);
     const [done, steps] = progress(job);
     const report = (): WorkerFrame['report'] => job.report() as WorkerFrame['report'];
@@ -41,13 +67,9 @@ export class Session implements Answers<ModelRequests> {
 
     const began = performance.now();
     for (let next = done; next < step; next++) await job.step();
-    let image: ImageBitmap | undefined;
-    if (stride.show === 'noise' || stride.show === 'guess') {
-      engine.draw(job, stride.show === 'noise');
-      image = canvas.transferToImageBitmap();
-    }
+    const image = stride.show === 'noise' || stride.show === 'guess' ? this.#draw(job, stride.show) : undefined;
     // Waiting keeps the GPU's queue short, and is where a lost device shows.
-    await engine.settle();
+    await this.screen.engine.settle();
     if (step > done) this.pace.record((step - done) * passesPerStep, performance.now() - began);
 
     const frame: WorkerFrame = { step, steps, sigma: job.sigma(), report: report() };
@@ -93,6 +115,11 @@ export class Session implements Answers<ModelRequests> {
   close(): void {
     for (const job of this.#jobs.values()) job.free();
     this.model.free();
+  }
+
+  #draw(job: Job, preview: Preview): ImageBitmap {
+    this.screen.engine.draw(job, preview === 'noise');
+    return this.screen.canvas.transferToImageBitmap();
   }
 
   #job({ id, expression, settings, seed, count }: JobSpec): Job {

@@ -1,0 +1,76 @@
+import { ConjoinError } from '../api/errors.ts';
+import { unheeded } from './abortable.ts';
+import { engineAt, type Lease, type ModelSpec, type Seat } from './engine.ts';
+import { distrustGpu, objectionToGpu } from './gpu.ts';
+
+const STALE =
+  'the model file does not reproduce its own known answer, by which a GPU is checked: it was changed after it was written';
+
+/** The GPU cannot be used, through no fault of the model's. The message says why. */
+export class GpuObjection extends Error {}
+
+/** One model's place in each engine that it has needed. A place in an engine that has died is taken anew. */
+export class Leases {
+  readonly #held = new Map<Seat, Promise<Lease>>();
+
+  /** All are given up when the signal aborts. */
+  constructor(
+    private readonly spec: ModelSpec,
+    private readonly life: AbortSignal,
+  ) {
+    life.addEventListener('abort', () => [...this.#held.keys()].forEach((seat) => this.release(seat)));
+  }
+
+  async at(seat: Seat): Promise<Lease> {
+    this.life.throwIfAborted();
+    const taken = this.#held.get(seat) ?? (seat === 'webgpu' ? this.#takeGpu() : this.#take(seat));
+    this.#held.set(seat, taken);
+    const forget = (): unknown => this.#held.get(seat) === taken && this.#held.delete(seat);
+    const lease = await taken.catch((error: unknown) => {
+      forget();
+      throw error;
+    });
+    if (!lease.engine.isClosed) return lease;
+    forget();
+    return this.at(seat);
+  }
+
+  /** Starts nothing. */
+  ifHeld(seat: Seat, use: (lease: Lease) => unknown): void {
+    const lease = this.#held.get(seat);
+    if (lease) unheeded(lease.then(use));
+  }
+
+  release(seat: Seat): void {
+    this.ifHeld(seat, (lease) => lease.release());
+    this.#held.delete(seat);
+  }
+
+  async #take(seat: Seat): Promise<Lease> {
+    return engineAt(seat, this.life).lease(this.spec);
+  }
+
+  async #takeGpu(): Promise<Lease> {
+    const objection = await objectionToGpu('webgpu');
+    if (objection !== undefined) throw new GpuObjection(objection);
+    this.life.throwIfAborted();
+    const engine = engineAt('webgpu', this.life);
+    let lease: Lease | undefined;
+    try {
+      lease = await engine.lease(this.spec);
+      const doubt = await lease.ask('check', []);
+      if (doubt === undefined) return lease;
+      // Either the GPU is wrong or the file is, and the CPU can tell which.
+      if ((await (await this.at(0)).ask('check', [])) !== undefined) throw new ConjoinError('ModelError', STALE);
+      const fault = new ConjoinError('DeviceError', doubt);
+      engine.close(fault);
+      throw fault;
+    } catch (error) {
+      lease?.release();
+      if (!engine.isClosed) throw error;
+      const { name, message } = error as Error;
+      if (name === 'DeviceError') distrustGpu(message);
+      throw new GpuObjection(message);
+    }
+  }
+}
