@@ -18,7 +18,7 @@ import { mountGround } from './picture/ground.ts';
 import { mountMarkers } from './picture/markers.ts';
 import { mountPeek } from './picture/peek.ts';
 import { finishedPicture, mountPicture, requestPicture, sampler } from './picture/picture.ts';
-import { isSingleFile, mountShare } from './share.ts';
+import { mountShare } from './share.ts';
 import { Library } from './state/library.ts';
 import { fromFragment } from './state/link.ts';
 import type { State } from './state/state.ts';
@@ -72,7 +72,6 @@ async function arrive(library: Library): Promise<Arrival> {
 }
 
 async function start(): Promise<void> {
-  document.body.classList.toggle('single-file', isSingleFile());
   const library = new Library(chosenBackend());
   sampler.backend = library.backend;
   mountPeek();

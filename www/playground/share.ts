@@ -6,8 +6,8 @@ import { toFragment } from './state/link.ts';
 import { pictureAttributes, withoutAbsent } from './state/state.ts';
 import type { Snapshot, Store } from './state/store.ts';
 
-/** dist/offline.html carries its files inside it, and has no other pages beside it. */
-export const isSingleFile = (): boolean => 'conjoinPacked' in globalThis;
+/** dist/offline.html carries its files inside it. */
+const isSingleFile = (): boolean => 'conjoinPacked' in globalThis;
 
 /** The browser writes the markup, so that an expression stays text. */
 function embedCode({ state, open }: Snapshot): string {
