@@ -1,9 +1,17 @@
-// The flattened expression, shared by update, track and gate. `Wgsl::encode` writes it.
+// The flattened expression, shared by update, track and gate. `Guide::words` writes it.
 
-// A `Term` is row, mask, branch and weight; a `Choice` is parent, first branch, end of the branches and weight.
+// A `Term`, a `Choice` or a branch. The indices are separate, as some drivers misplace what follows a `vec3u`.
 struct Entry {
-    indices: vec3u,
+    // A term's row, mask and branch; a choice's first branch, the end of its branches, and its parent.
+    first: u32,
+    second: u32,
+    branch: u32,
+    // Its `Evidence` or its `Junction`.
+    kind: u32,
     weight: f32,
+    say: f32,
+    // A term's prior, or a branch's share.
+    log_prior: f32,
 }
 
 struct Guide {
@@ -16,7 +24,7 @@ struct Guide {
     branches: u32,
     // The step's own numbers; each shader names them.
     numbers: array<f32, 7>,
-    // The terms, and then the choices.
+    // The terms, then the choices, then the branches.
     entries: array<Entry>,
 }
 

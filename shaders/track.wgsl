@@ -13,16 +13,16 @@ var<workgroup> parts: array<f32, WORKGROUP>;
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let sigma = guide.numbers[0];
     let reach = guide.numbers[1];
-    let term = guide.entries[id.x].indices;
+    let term = guide.entries[id.x];
     let first = id.y * guide.rows * guide.length;
 
     var gain = 0.0;
     for (var index = lane; index < guide.length; index += WORKGROUP) {
         let unconditional = predictions[first + index];
-        let conditional = predictions[first + term.x * guide.length + index];
+        let conditional = predictions[first + term.first * guide.length + index];
         let at = id.y * guide.length + index;
         let midway = reach * (0.5 * (conditional + unconditional) - before[at]);
-        gain += masks[term.y * guide.length + index] * (conditional - unconditional) * (after[at] - before[at] - midway);
+        gain += masks[term.second * guide.length + index] * (conditional - unconditional) * (after[at] - before[at] - midway);
     }
     parts[lane] = gain;
     workgroupBarrier();

@@ -20,9 +20,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var composed = unconditional;
     for (var index = 0u; index < guide.terms; index++) {
         let term = guide.entries[index];
-        let delta = predictions[first + term.indices.x * guide.length] - unconditional;
-        let gate = select(gates[id.y * guide.branches + term.indices.z], 1.0, term.indices.z == 0);
-        composed += guidance * term.weight * gate * masks[term.indices.y * guide.length + id.x] * delta;
+        let delta = predictions[first + term.first * guide.length] - unconditional;
+        let gate = select(gates[id.y * guide.branches + term.branch], 1.0, term.branch == 0);
+        composed += guidance * term.weight * gate * masks[term.second * guide.length + id.x] * delta;
     }
 
     let at = id.y * guide.length + id.x;

@@ -1,80 +1,64 @@
-//! Concepts, the predicates on a picture that a model was trained on, and the vocabulary that names them.
+//! Concepts: the predicates on a picture that a model was trained on. Only its vocabulary looks inside one.
 
-use serde::{Deserialize, Serialize};
+use std::any::Any;
+use std::cmp::Ordering;
+use std::fmt::Debug;
+use std::sync::Arc;
 
 /// Fractions of the picture's width and height, from its top left corner.
 pub type Point = [f32; 2];
 
-/// The words that a model knows. It comes from the model file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Vocabulary {
-    /// Objects with a colour and a shape, whose centres lie within `range` on both axes.
-    Scenes { colours: Vec<String>, shapes: Vec<String>, range: [f32; 2] },
-    /// Plain labels, each true or false of the whole picture.
-    Labels { labels: Vec<String> },
+/// Something that is true or false of a whole picture. Two are the same if their names are.
+#[derive(Clone)]
+pub struct Concept {
+    name: Arc<str>,
+    meaning: Arc<dyn Meaning>,
 }
 
-/// Something that is true or false of a whole picture.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Concept {
-    /// An index into the vocabulary's labels.
-    Label(usize),
-    /// Some object fits the description.
-    Object(Description),
-    /// An object that fits the description is centred at the point.
-    Placed(Description, Point),
-    /// Two different objects fit the descriptions and stand in the relation.
-    Related(Description, Relation, Description),
+trait Meaning: Any + Send + Sync {
+    fn compare(&self, other: &dyn Any) -> Option<Ordering>;
 }
 
-/// Indices into the vocabulary's colours and shapes; `None` accepts any.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Description {
-    pub colour: Option<usize>,
-    pub shape: Option<usize>,
-}
-
-impl Description {
-    pub fn fits(self, colour: usize, shape: usize) -> bool {
-        self.colour.is_none_or(|wanted| wanted == colour) && self.shape.is_none_or(|wanted| wanted == shape)
+impl<T: Any + Send + Sync + PartialOrd> Meaning for T {
+    fn compare(&self, other: &dyn Any) -> Option<Ordering> {
+        self.partial_cmp(other.downcast_ref()?)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Relation {
-    LeftOf,
-    RightOf,
-    InFrontOf,
-    Behind,
+impl Concept {
+    /// `name` must read back as this concept wherever it stands in an expression.
+    pub fn new(name: impl Into<Arc<str>>, meaning: impl Any + Send + Sync + PartialOrd) -> Self {
+        Self { name: name.into(), meaning: Arc::new(meaning) }
+    }
+
+    /// The canonical text.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What its vocabulary made of the text.
+    ///
+    /// # Panics
+    /// If the concept is of another kind of vocabulary.
+    pub fn meaning<T: Any>(&self) -> &T {
+        (&*self.meaning as &dyn Any).downcast_ref().expect("a concept goes back to the vocabulary that made it")
+    }
+
+    /// An order that owes nothing to the typed one.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let by_meaning = Meaning::compare(&*self.meaning, &*other.meaning).unwrap_or(Ordering::Equal);
+        by_meaning.then_with(|| self.name.cmp(&other.name))
+    }
 }
 
-impl Relation {
-    pub const ALL: [Self; 4] = [Self::LeftOf, Self::RightOf, Self::InFrontOf, Self::Behind];
-
-    /// Two centres closer than this along an axis are level on it: neither is left of, or behind, the other.
-    pub const MARGIN: f32 = 0.05;
-
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::LeftOf => "left of",
-            Self::RightOf => "right of",
-            Self::InFrontOf => "in front of",
-            Self::Behind => "behind",
-        }
+impl PartialEq for Concept {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
+}
 
-    /// How far `subject` lies beyond `object` in this relation's direction.
-    pub fn lead(self, subject: Point, object: Point) -> f32 {
-        match self {
-            Self::LeftOf => object[0] - subject[0],
-            Self::RightOf => subject[0] - object[0],
-            Self::InFrontOf => subject[1] - object[1],
-            Self::Behind => object[1] - subject[1],
-        }
-    }
-
-    pub fn holds(self, subject: Point, object: Point) -> bool {
-        self.lead(subject, object) > Self::MARGIN
+impl Debug for Concept {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.name.fmt(formatter)
     }
 }

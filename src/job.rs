@@ -1,14 +1,17 @@
-//! One request, from its text to its finished samples: grounding, the runs, and the choice among them.
+//! One request, from its text to its finished samples: the plan, the runs, and the choice among them.
 
 use burn::tensor::Tensor;
 use serde::Serialize;
 
-use crate::expression::{self, Expression, GroundingError, ParseError};
+use crate::composition::{Composition, is_under_a_pixel};
+use crate::expression::{Expression, Form, Literal, ParseError};
 use crate::kernels::DeviceError;
 use crate::model::Model;
 use crate::picture::{Picture, Recipe};
 use crate::random::Random;
-use crate::sampling::{Composition, Corrector, Lift, Method, Options, Run, Settings, SettingsError};
+use crate::sampling::verdict::{self, Verdict};
+use crate::sampling::{Corrector, Method, Options, Run, Settings, SettingsError};
+use crate::vocabulary::{Plan, Refusal};
 
 /// The largest whole number that JavaScript holds exactly.
 pub const MAX_SEED: u64 = (1 << 53) - 1;
@@ -19,7 +22,7 @@ pub enum JobError {
     #[error(transparent)]
     Parse(#[from] ParseError),
     #[error(transparent)]
-    Grounding(#[from] GroundingError),
+    Refused(#[from] Refusal),
     #[error(transparent)]
     Settings(#[from] SettingsError),
     #[error(transparent)]
@@ -34,10 +37,12 @@ pub enum JobError {
 pub struct Report {
     /// The canonical form of what was asked for.
     pub expression: String,
-    /// What the scores are summed over. Grounding makes it differ from `expression`.
+    /// What the scores are summed over. `grounded` and `joint` make it differ from `expression`.
     pub sampled: String,
     /// The concepts of `sampled`, in the order of read-outs and lifts.
     pub concepts: Vec<String>,
+    /// Sentences on where the job departs from what was typed.
+    pub notes: Vec<String>,
     pub seed: u64,
     /// The seed that gives the kept candidate with no best-of.
     pub chosen_seed: u64,
@@ -61,7 +66,7 @@ pub struct Job {
     seed: u64,
     count: usize,
     /// What each candidate samples.
-    candidates: Vec<Expression>,
+    candidates: Vec<Plan>,
     run: Run,
     steps_done: usize,
     best: Option<Best>,
@@ -72,12 +77,21 @@ fn candidate_seed(seed: u64, candidate: usize) -> u64 {
     if candidate == 0 { seed } else { Random::new(&[seed, candidate as u64]).bits() & MAX_SEED }
 }
 
-fn start(model: &Model, expression: &Expression, settings: Settings, seed: u64, count: usize) -> Result<Run, JobError> {
-    let concepts = Composition::concepts_of(expression);
-    let (denoiser, sigmas) = (model.denoiser(&concepts), model.defaults.sigmas_for(&concepts));
-    let composition = Composition::new(expression, denoiser.shape());
+/// Whether NOT and OR can be weighted by probabilities. Feynman-Kac's weights are those of a constant sum.
+fn has_probabilities(model: &Model, settings: Settings) -> bool {
+    settings.corrector != Corrector::FeynmanKac && (model.has_head() || settings.can_track())
+}
+
+fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize) -> Result<Run, JobError> {
+    let form = plan.expression.lower();
+    let denoiser = model.denoiser(&form.concepts());
+    let composition = if settings.method != Method::Sum && has_probabilities(model, settings) {
+        model.compose_by_logic(&form, denoiser.shape(), settings.can_track())
+    } else {
+        Composition::new(&form, denoiser.shape())
+    };
     settings.admit(&composition)?;
-    Ok(Run::new(denoiser, composition, settings, sigmas, seed, count * settings.particles))
+    Ok(Run::new(denoiser, composition, settings, model.defaults.sigmas[1], seed, count * settings.particles))
 }
 
 impl Job {
@@ -91,8 +105,6 @@ impl Job {
     ) -> Result<Self, JobError> {
         let refuse = |cause: String| Err(SettingsError(cause).into());
         let mut settings = options.resolve(&model.defaults)?;
-        settings.guidance =
-            options.guidance.unwrap_or(model.defaults.guidance_for(settings.method, &expression.concepts()));
         let most = if model.card().is_some() { 1 } else { MAX_POINTS };
         if seed > MAX_SEED {
             return refuse(format!("seed must be from 0 to {MAX_SEED}, not {seed}"));
@@ -106,13 +118,19 @@ impl Job {
             } else if settings.corrector == Corrector::FeynmanKac && count == 1 {
                 return refuse("the feynman-kac corrector needs a count above 1: it resamples the points drawn".into());
             }
+        } else if let Some(shape) = model.card().map(|card| card.shape())
+            && let Some(literal) = expression.lower().literals().into_iter().find(|it| is_under_a_pixel(it, shape))
+        {
+            let (term, [height, width, _]) = (Form::Literal(literal.clone()).expression().canonical(), shape);
+            return refuse(format!("the box of `{term}` is smaller than a pixel of this {width}×{height} picture"));
+        }
+        let plan = |candidate| model.plan(expression, settings.method, candidate_seed(seed, candidate));
+        let candidates = (0..settings.best_of).map(plan).collect::<Result<Vec<_>, _>>()?;
+        let firm = candidates[0].expression.lower().keeping(Literal::is_firm);
+        settings = options.resolve(&model.vocabulary.tune(&model.defaults, settings.method, &firm))?;
+        if model.card().is_none() {
             settings.particles = 1;
         }
-        let candidate = |candidate| match settings.method {
-            Method::Sum => Ok(expression.clone()),
-            Method::Grounded => expression::ground(expression, &model.vocabulary, candidate_seed(seed, candidate)),
-        };
-        let candidates = (0..settings.best_of).map(candidate).collect::<Result<Vec<_>, _>>()?;
         let run = start(model, &candidates[0], settings, seed, count)?;
         let (model, expression) = (model.clone(), expression.clone());
         Ok(Self { model, expression, settings, seed, count, candidates, run, steps_done: 0, best: None })
@@ -172,15 +190,25 @@ impl Job {
         if values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(JobError::Overflow) }
     }
 
+    /// What a candidate is ranked by. A head can be asked about what was typed; a lift is surer of what was sampled.
+    fn ranked(&self, candidate: usize) -> Form {
+        if self.model.has_head() { self.asked() } else { self.candidates[candidate].expression.lower() }
+    }
+
+    /// What was typed, less the concepts that only a rewriting lets the model be told.
+    fn asked(&self) -> Form {
+        self.expression.lower().keeping(|literal| self.model.knows(&literal.concept))
+    }
+
     async fn rank(&mut self, candidate: usize) -> Result<(), JobError> {
         let values = self.read_run().await?;
-        let lifts = self.run.lifts(&values, &self.model.defaults.lift_sigmas).await?;
+        let opinions = self.model.opinions(&self.ranked(candidate), &values).await?;
         let first = || Best { values: values.clone(), lifts: vec![f32::MIN; self.count], candidate };
         let best = self.best.get_or_insert_with(first);
         let length = values.len() / self.count;
-        for (index, (lift, sample)) in lifts.iter().zip(values.chunks_exact(length)).enumerate() {
-            if lift.overall > best.lifts[index] {
-                best.lifts[index] = lift.overall;
+        for (index, (opinion, sample)) in opinions.iter().zip(values.chunks_exact(length)).enumerate() {
+            if opinion.overall > best.lifts[index] {
+                best.lifts[index] = opinion.overall;
                 best.values[index * length..][..length].copy_from_slice(sample);
                 best.candidate = if index == 0 { candidate } else { best.candidate };
             }
@@ -203,14 +231,28 @@ impl Job {
     pub async fn picture(&mut self) -> Result<Picture, JobError> {
         let values = self.finish().await?;
         let card = self.model.card().ok_or_else(|| SettingsError("a mixture gives points, not pictures".into()))?;
-        Ok(Picture::square(values.into_iter().map(|value| card.pixels.decode(value))))
+        Ok(Picture::new(card.shape()[1], values.into_iter().map(|value| card.pixels.decode(value))))
     }
 
-    /// The lift of each of the report's concepts on the first finished sample.
-    pub async fn lift(&mut self) -> Result<Lift, JobError> {
+    /// Finishes, and gives the model's verdict on each typed concept, for the first sample.
+    pub async fn verdicts(&mut self) -> Result<Vec<Verdict>, JobError> {
         let values = self.finish().await?;
-        let chosen = start(&self.model, &self.candidates[self.shown_candidate()], self.settings, self.seed, 1)?;
-        Ok(chosen.lifts(&values[..values.len() / self.count], &self.model.defaults.lift_sigmas).await?.remove(0))
+        self.verdicts_on(&self.asked(), &values).await
+    }
+
+    /// The same for each of the report's concepts, which are those that were sampled.
+    pub async fn sampled_verdicts(&mut self) -> Result<Vec<Verdict>, JobError> {
+        let values = self.finish().await?;
+        self.verdicts_on(&self.candidates[self.shown_candidate()].expression.lower(), &values).await
+    }
+
+    /// The lifts of those verdicts.
+    pub async fn lifts(&mut self) -> Result<Vec<f32>, JobError> {
+        Ok(self.sampled_verdicts().await?.iter().map(|verdict| verdict.lift).collect())
+    }
+
+    async fn verdicts_on(&self, form: &Form, values: &[f32]) -> Result<Vec<Verdict>, JobError> {
+        Ok(self.model.opinions(form, &values[..values.len() / self.count]).await?.remove(0).verdicts)
     }
 
     /// The candidate being sampled and, at the end, the one that was kept.
@@ -221,24 +263,40 @@ impl Job {
         }
     }
 
+    fn notes(&self, plan: &Plan) -> Vec<String> {
+        let concepts = self.expression.concepts();
+        let mut notes: Vec<_> = concepts.iter().flat_map(|concept| self.model.vocabulary.notes(concept)).collect();
+        notes.extend(plan.notes.iter().cloned());
+        let has_not = plan.expression.lower().literals().iter().any(|literal| literal.is_negated);
+        if has_not && self.settings.method != Method::Sum && !has_probabilities(&self.model, self.settings) {
+            notes.push("NOT has a constant weight, as this solver or corrector gives it no probability".into());
+        }
+        let mut said = std::collections::HashSet::new();
+        notes.retain(|note| said.insert(note.clone()));
+        notes
+    }
+
     pub fn report(&self) -> Report {
-        let (settings, vocabulary, shown) = (self.settings, &self.model.vocabulary, self.shown_candidate());
-        let ranking = if settings.best_of > 1 { Lift::DRAWS * self.model.defaults.lift_sigmas.len() } else { 0 };
-        let rows: usize = self.candidates.iter().map(|candidate| 1 + candidate.concepts().len()).sum();
-        let concepts = Composition::concepts_of(&self.candidates[shown]);
+        let (settings, shown) = (self.settings, self.shown_candidate());
+        let inquiry = if settings.best_of > 1 { verdict::DRAWS * self.model.defaults.lift_sigmas.len() } else { 0 };
+        let passes = |(candidate, plan): (usize, &Plan)| {
+            let [sampled, ranked] = [plan.expression.lower(), self.ranked(candidate)].map(|it| 1 + it.concepts().len());
+            sampled * settings.evaluations() * settings.particles + ranked * inquiry
+        };
+        let plan = &self.candidates[shown];
         Report {
-            expression: self.expression.canonical(vocabulary),
-            sampled: self.candidates[shown].canonical(vocabulary),
-            concepts: concepts.iter().map(|concept| concept.name(vocabulary)).collect(),
+            expression: self.expression.canonical(),
+            sampled: plan.expression.canonical(),
+            concepts: plan.expression.lower().concepts().iter().map(|concept| concept.name().into()).collect(),
+            notes: self.notes(plan),
             seed: self.seed,
             chosen_seed: candidate_seed(self.seed, shown),
             settings,
-            passes: rows * (settings.evaluations() * settings.particles + ranking),
+            passes: self.candidates.iter().enumerate().map(passes).sum(),
         }
     }
 
     pub fn recipe(&self) -> Recipe {
-        let expression = self.expression.canonical(&self.model.vocabulary);
-        Recipe::new(expression, self.seed, self.settings, self.model.hash.clone())
+        Recipe::new(self.expression.canonical(), self.seed, self.settings, self.model.hash.clone())
     }
 }

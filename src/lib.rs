@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod composition;
 pub mod concept;
 #[cfg(feature = "cli")]
 pub mod evaluation;
@@ -17,7 +18,7 @@ pub mod random;
 pub mod sampling;
 #[cfg(feature = "cli")]
 pub mod training;
-mod vocabulary;
+pub mod vocabulary;
 #[cfg(target_arch = "wasm32")]
 mod web;
 pub mod worlds;

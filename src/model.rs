@@ -4,10 +4,15 @@ use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
 
-use crate::concept::{Concept, Vocabulary};
+use crate::composition::{Composition, Logic};
+use crate::concept::Concept;
+use crate::expression::{self, Expression, Form, ParseError, View};
 use crate::kernels::{DeviceError, Kernels};
-use crate::networks::{Card, FileError, ModelFile, Network, fingerprint};
-use crate::sampling::{Defaults, Denoiser};
+use crate::networks::{Card, Condition, FileError, ModelFile, Network, fingerprint};
+use crate::sampling::verdict::{Inquiry, Opinion};
+use crate::sampling::{Defaults, Denoiser, Method};
+use crate::vocabulary::{Plan, Refusal, Request};
+use crate::worlds::AnyVocabulary;
 #[cfg(feature = "cpu")]
 use crate::worlds::mixtures;
 
@@ -21,7 +26,7 @@ pub enum Kind {
 #[derive(Clone)]
 pub struct Model {
     pub kind: Kind,
-    pub vocabulary: Vocabulary,
+    pub vocabulary: AnyVocabulary,
     pub defaults: Defaults,
     /// The SHA-256 of the file, in hexadecimal.
     pub hash: String,
@@ -41,7 +46,7 @@ impl Model {
     #[cfg(feature = "cpu")]
     pub fn mixture(json: &str) -> Result<Self, mixtures::MixtureError> {
         let mixture = mixtures::Mixture::from_json(json)?;
-        let (vocabulary, defaults) = (mixture.vocabulary(), mixture.defaults());
+        let (vocabulary, defaults) = (mixture.vocabulary().into(), mixture.defaults());
         Ok(Self { kind: Kind::Mixture(Rc::new(mixture)), vocabulary, defaults, hash: hash(json.as_bytes()) })
     }
 
@@ -67,15 +72,63 @@ impl Model {
         }
     }
 
-    /// Predicts under no concept and then under each of these, as one batch.
+    pub fn parse(&self, text: &str) -> Result<Expression, ParseError> {
+        expression::parse(text, &*self.vocabulary.reader())
+    }
+
+    pub fn view(&self, expression: &Expression) -> View {
+        expression.view(&|concept| self.vocabulary.parts(concept))
+    }
+
+    /// Whether it gives each concept's probability. A mixture's are exact.
+    pub fn has_head(&self) -> bool {
+        self.card().is_none_or(|card| card.architecture.verdict)
+    }
+
+    /// Whether it can be told the concept.
+    pub fn knows(&self, concept: &Concept) -> bool {
+        self.card().is_none_or(|card| card.architecture.alphabet.spells(&self.vocabulary.condition(concept)))
+    }
+
+    /// What to sample for an expression. The model knows each of its concepts.
+    pub fn plan(&self, expression: &Expression, method: Method, seed: u64) -> Result<Plan, Refusal> {
+        let alphabet = self.card().map_or(self.vocabulary.alphabet(), |card| card.architecture.alphabet);
+        let plan = self.vocabulary.plan(expression, Request { method, seed, alphabet })?;
+        match plan.expression.lower().concepts().iter().find(|concept| !self.knows(concept)) {
+            None => Ok(plan),
+            Some(concept) => Err(Refusal(format!(
+                "this model cannot be told {}: it was not trained on such concepts, or on any so long",
+                expression::excerpt(concept.name())
+            ))),
+        }
+    }
+
+    /// Predicts under no concept and then under each of these, which it must know, as one batch.
     pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
-        let rows = [None].into_iter().chain(concepts.iter().copied().map(Some));
         match &self.kind {
             Kind::Network(network) => {
-                Box::new(network.denoiser(rows.map(|row| row.map(Concept::condition).unwrap_or_default()).collect()))
+                let conditions = concepts.iter().map(|concept| self.vocabulary.condition(concept));
+                Box::new(network.denoiser([Condition::default()].into_iter().chain(conditions).collect()))
             }
             #[cfg(feature = "cpu")]
-            Kind::Mixture(mixture) => Box::new(mixture.denoiser(rows.collect())),
+            Kind::Mixture(mixture) => Box::new(mixture.denoiser(concepts)),
         }
+    }
+
+    /// The terms of the `logic` method, for samples of this shape.
+    pub fn compose_by_logic(&self, form: &Form, shape: [usize; 3], can_track: bool) -> Composition {
+        let excludes = &|first: &Concept, second: &Concept| match &self.kind {
+            Kind::Network(_) => self.vocabulary.excludes(first, second),
+            #[cfg(feature = "cpu")]
+            Kind::Mixture(mixture) => mixture.excludes(first, second),
+        };
+        let prior = &|concept: &Concept| self.vocabulary.prior(concept);
+        Composition::with(Some(Logic { has_head: self.has_head(), can_track, prior, excludes }), form, shape)
+    }
+
+    /// Its own opinion of each of some finished samples. It must know the form's concepts.
+    pub async fn opinions(&self, form: &Form, samples: &[f32]) -> Result<Vec<Opinion>, DeviceError> {
+        let (denoiser, sigmas) = (&*self.denoiser(&form.concepts()), &self.defaults.lift_sigmas);
+        Inquiry { denoiser, form, has_head: self.has_head(), sigmas }.opinions(samples).await
     }
 }

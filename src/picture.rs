@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::sampling::Settings;
+use crate::expression::{Expression, Form};
+use crate::model::Model;
+use crate::sampling::{Method, Options, Settings};
 
 /// The keyword of the PNG text chunk that holds the recipe.
 const KEYWORD: &str = "conjoin";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -15,7 +17,8 @@ pub struct Recipe {
     pub seed: u64,
     /// Pictures in the file, of consecutive seeds.
     pub count: usize,
-    pub settings: Settings,
+    /// Version 1 has no first noise level: [`options`](Self::options) gives it.
+    pub settings: Options,
     /// The SHA-256 of the model file.
     pub model: String,
 }
@@ -34,11 +37,33 @@ pub enum RecipeError {
 
 impl Recipe {
     pub fn new(expression: String, seed: u64, settings: Settings, model: String) -> Self {
-        Self { version: VERSION, expression, seed, count: 1, settings, model }
+        Self { version: VERSION, expression, seed, count: 1, settings: settings.into(), model }
     }
 
     pub fn of_sheet(self, count: usize) -> Self {
         Self { count, ..self }
+    }
+
+    /// The options that draw it again, given its model and its parsed expression.
+    pub fn options(&self, model: &Model, expression: &Expression) -> Options {
+        if self.version > 1 || self.settings.method != Some(Method::Sum) {
+            return self.settings;
+        }
+        // In version 1, a sum started as a layout of all its concepts does now.
+        let all = Form::all(expression.concepts().into_iter().map(|concept| Expression::from(concept).lower()));
+        let first_sigma = model.vocabulary.tune(&model.defaults, Method::Grounded, &all).sigmas[0];
+        Options { first_sigma: Some(first_sigma), ..self.settings }
+    }
+
+    /// Why this model would not draw the same picture from it, if it would not.
+    pub fn difference(&self, model: &Model) -> Option<&'static str> {
+        if self.model != model.hash {
+            Some("another model made this PNG, so the picture will differ")
+        } else if self.version == 1 && self.settings.method == Some(Method::Grounded) {
+            Some("the grounded method has changed since this PNG was made, so the picture may differ")
+        } else {
+            None
+        }
     }
 
     pub fn from_png(bytes: &[u8]) -> Result<Self, RecipeError> {
@@ -61,10 +86,9 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// From the RGB values of a square, each from 0 to 1.
-    pub fn square(values: impl IntoIterator<Item = f32>) -> Self {
-        let rgb: Vec<u8> = values.into_iter().map(|value| (value * 255.0).round() as u8).collect();
-        Self { width: (rgb.len() / 3).isqrt(), rgb }
+    /// From RGB values, each from 0 to 1, line by line.
+    pub fn new(width: usize, values: impl IntoIterator<Item = f32>) -> Self {
+        Self { width, rgb: values.into_iter().map(|value| (value * 255.0).round() as u8).collect() }
     }
 
     pub fn height(&self) -> usize {

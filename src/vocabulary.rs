@@ -1,48 +1,92 @@
-//! What a network needs of a vocabulary.
+//! All that the language, the sampler, the trainer and the model file know of what a model's pictures are about.
 
-use crate::concept::{Concept, Relation, Vocabulary};
-use crate::networks::Condition;
-use crate::networks::file::MAX_LABELS;
-use crate::worlds::scenes::encoding::VERSION_1_SUMMARY;
-use crate::worlds::scenes::statement::{Named, Place, Statement, Tie};
+use crate::concept::Concept;
+use crate::expression::{Expression, Form, Reader};
+use crate::networks::{Alphabet, Condition};
+use crate::sampling::{Defaults, Method};
 
-impl Vocabulary {
-    pub fn fault(&self) -> Option<&'static str> {
-        let is_list = |words: &[String]| {
-            (1..=MAX_LABELS).contains(&words.len()) && words.iter().all(|word| !word.trim().is_empty())
-        };
-        let is_sound = match self {
-            Self::Labels { labels } => is_list(labels),
-            Self::Scenes { colours, shapes, range: [low, high] } => {
-                is_list(colours) && is_list(shapes) && 0.0 <= *low && low < high && *high <= 1.0
-            }
-        };
-        (!is_sound).then_some("the vocabulary has a blank word, no words or more than 1024, or a range outside 0 to 1")
+/// The concepts that a model knows. It comes from the model file, and `worlds/mod.rs` lists the kinds.
+pub trait Vocabulary {
+    fn reader(&self) -> Box<dyn Reader + '_>;
+
+    /// What a new network needs, to be told every concept.
+    fn alphabet(&self) -> Alphabet;
+
+    /// The length of the summary that a network of format version 1 reads.
+    fn version_1_summary(&self) -> usize {
+        self.alphabet().summary
     }
 
-    pub fn version_1_summary(&self) -> usize {
-        if let Self::Labels { labels } = self { labels.len() } else { VERSION_1_SUMMARY }
+    fn condition(&self, concept: &Concept) -> Condition;
+
+    /// Up to eight different concepts that any network for this vocabulary can be told, for checks and timings.
+    fn examples(&self) -> Vec<Concept>;
+
+    /// What is wrong with it, or with the defaults that it reads, as they came from a file.
+    fn fault(&self, defaults: &Defaults) -> Option<&'static str>;
+
+    /// A JSON object of what a page may want to know of a concept besides its text.
+    fn parts(&self, _: &Concept) -> serde_json::Value {
+        serde_json::json!({})
+    }
+
+    /// What the user should know about how a concept was understood.
+    fn notes(&self, _: &Concept) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// About what share of pictures a concept holds of. Only a model with no probability head needs it.
+    fn prior(&self, _: &Concept) -> f32 {
+        0.5
+    }
+
+    /// Whether no picture has both concepts.
+    fn excludes(&self, _: &Concept, _: &Concept) -> bool {
+        false
+    }
+
+    /// What to sample for an expression. The `grounded` and `joint` methods are rewritings of it.
+    fn plan(&self, expression: &Expression, request: Request) -> Result<Plan, Refusal> {
+        match request.method {
+            Method::Joint => Err(Refusal::no_joint()),
+            _ => Ok(Plan::from(expression.clone())),
+        }
+    }
+
+    /// The model's defaults, as they are best for what is sampled. `form` has only the terms that are firm.
+    fn tune(&self, defaults: &Defaults, _: Method, _form: &Form) -> Defaults {
+        defaults.clone()
     }
 }
 
-impl Concept {
-    pub fn condition(self) -> Condition {
-        let statement = match self {
-            Self::Label(label) => return Condition { summary: vec![(label, 1.0)], ..Condition::default() },
-            Self::Object(description) => Statement::of(vec![Named::new(description)]),
-            Self::Placed(description, at) => {
-                Statement::of(vec![Named { place: Place::At(at), ..Named::new(description) }])
-            }
-            Self::Related(subject, relation, object) => {
-                let tie = match relation {
-                    Relation::LeftOf => (0, Tie::LeftOf, 1),
-                    Relation::RightOf => (1, Tie::LeftOf, 0),
-                    Relation::Behind => (0, Tie::Behind, 1),
-                    Relation::InFrontOf => (1, Tie::Behind, 0),
-                };
-                Statement { ties: vec![tie], ..Statement::of(vec![Named::new(subject), Named::new(object)]) }
-            }
-        };
-        statement.condition()
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub method: Method,
+    pub seed: u64,
+    /// That of the network which will be told the plan's concepts.
+    pub alphabet: Alphabet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub expression: Expression,
+    /// Where it departs from what was asked.
+    pub notes: Vec<String>,
+}
+
+impl From<Expression> for Plan {
+    fn from(expression: Expression) -> Self {
+        Self { expression, notes: Vec::new() }
+    }
+}
+
+/// Why an expression that reads well cannot be sampled.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
+
+impl Refusal {
+    pub fn no_joint() -> Self {
+        Self("the joint method needs a model that was trained on whole conjunctions, and this one was not".into())
     }
 }

@@ -8,7 +8,6 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::{models, print};
-use crate::concept::{Concept, Description, Vocabulary};
 use crate::expression::Expression;
 use crate::job::Job;
 use crate::kernels::cpu::Simd;
@@ -16,6 +15,7 @@ use crate::kernels::{Kernels, Stock};
 use crate::model::Model;
 use crate::sampling::{Method, Options};
 use crate::wait;
+use crate::worlds::AnyVocabulary;
 
 const CONCEPTS: [usize; 3] = [1, 3, 8];
 
@@ -35,12 +35,8 @@ pub struct Arguments {
 type Engine = (String, Box<dyn Kernels>);
 
 /// As many distinct concepts as the vocabulary has, up to `count`.
-fn expression(vocabulary: &Vocabulary, count: usize) -> Expression {
-    let concept = |index: usize| match vocabulary {
-        Vocabulary::Scenes { .. } => Some(Concept::Placed(Description::default(), [0.2 + 0.08 * index as f32, 0.5])),
-        Vocabulary::Labels { labels } => (index < labels.len()).then_some(Concept::Label(index)),
-    };
-    Expression::all((0..count).map_while(concept).map(Expression::Concept).collect())
+fn expression(vocabulary: &AnyVocabulary, count: usize) -> Expression {
+    Expression::all(vocabulary.examples().into_iter().take(count).map(Expression::Concept).collect())
 }
 
 /// Milliseconds a step, with the wait for the finished picture shared among the steps.

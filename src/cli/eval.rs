@@ -62,7 +62,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let expressions = arguments.expression.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
     options.resolve(&model.defaults)?;
     let folder = images.load(Some(size), Some(&model.vocabulary))?;
-    let is_scenes = size == scene::SIZE && model.vocabulary == scene::vocabulary();
+    let is_scenes = size == scene::SIZE && model.vocabulary == scene::vocabulary().into();
     ensure!(folder.is_some() || is_scenes, "the judge reads scenes, and this model draws others");
     ensure!(is_scenes || only.is_empty(), "--only chooses among the tasks for scenes");
     if let Some(out) = out {
@@ -100,7 +100,7 @@ fn tallies(suite: &Suite, expressions: Vec<Expression>, counts: &[usize], folder
         Some(folder) if expressions.is_empty() => {
             attributes::tasks(&folder.catalogue, if counts.is_empty() { &[1, 2, 3] } else { counts }, tasks, seed)
         }
-        _ => expressions.into_iter().map(|it| (it.canonical(&model.vocabulary), vec![it; tasks as usize])).collect(),
+        _ => expressions.into_iter().map(|it| (it.canonical(), vec![it; tasks as usize])).collect(),
     };
     ensure!(!groups.is_empty(), "there are too few labels for tasks of that many concepts");
     let (classifier, held_out) = folder.map(Attributes::train).transpose()?.unzip();

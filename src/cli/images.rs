@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::concept::{Concept, Vocabulary};
+use crate::worlds::AnyVocabulary;
 use crate::worlds::labels::folder::{Catalogue, Folder};
+use crate::worlds::labels::vocabulary::Labels;
 
 const MAX_PAIRS_NAMED: usize = 50;
 
@@ -21,16 +22,16 @@ pub struct ImageArguments {
 
 impl ImageArguments {
     /// `expected` is the vocabulary of a model that the pictures must go with.
-    pub fn load(&self, size: Option<usize>, expected: Option<&Vocabulary>) -> Result<Option<Folder>> {
+    pub fn load(&self, size: Option<usize>, expected: Option<&AnyVocabulary>) -> Result<Option<Folder>> {
         let Some(images) = &self.images else {
-            let has_labels = matches!(expected, Some(Vocabulary::Labels { .. }));
+            let has_labels = matches!(expected, Some(AnyVocabulary::Labels(_)));
             ensure!(!has_labels, "this model was trained on a folder of pictures: give that folder with --images");
             return Ok(None);
         };
         let catalogue = Catalogue::read(images, self.labels.as_deref())?;
         describe(&catalogue);
         if let Some(expected) = expected {
-            let Vocabulary::Labels { labels } = expected else {
+            let AnyVocabulary::Labels(Labels { labels }) = expected else {
                 anyhow::bail!("this model was trained on rendered scenes: leave out --images");
             };
             if let Some(label) = labels.iter().find(|label| !catalogue.labels.contains(label)) {
@@ -44,8 +45,8 @@ impl ImageArguments {
 }
 
 fn describe(catalogue: &Catalogue) {
-    let vocabulary = catalogue.vocabulary();
-    let names: Vec<_> = (0..catalogue.labels.len()).map(|label| Concept::Label(label).name(&vocabulary)).collect();
+    let concepts = Labels { labels: catalogue.labels.clone() }.concepts();
+    let names: Vec<_> = concepts.iter().map(|concept| concept.name()).collect();
     eprintln!("{} pictures, {} concepts:", catalogue.paths.len(), names.len());
     for (label, name) in names.iter().enumerate() {
         eprintln!("{:>8}  {name}", catalogue.count(label));

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::Parser;
 
-use crate::expression::{self, Expression};
+use crate::expression::Expression;
 use crate::model::Model;
 
 /// Composable Diffusion: sample pictures that satisfy several concepts at once
@@ -46,7 +46,7 @@ enum Command {
 
 /// Parses, with carets under the cause of an error.
 fn parse(text: &str, model: &Model) -> Result<Expression> {
-    expression::parse(text, &model.vocabulary).map_err(|error| anyhow!(error.render(text)))
+    model.parse(text).map_err(|error| anyhow!(error.render(text)))
 }
 
 /// Prints a line; unlike `println!`, it does not panic when the reader has gone.
@@ -59,7 +59,7 @@ fn run(command: Command) -> Result<()> {
         Command::Sample(arguments) => sample::run(arguments),
         Command::Parse { expression, model } => {
             let model = models::load(&model)?;
-            print(&parse(&expression, &model)?.canonical(&model.vocabulary))
+            print(&parse(&expression, &model)?.canonical())
         }
         Command::Render(arguments) => render::run(arguments),
         Command::Train(arguments) => train::run(arguments),

@@ -20,13 +20,14 @@ pub fn write(model: &Model, expression: &Expression, report: &Report, folder: &P
     let options = Options { best_of: None, ..report.settings.into() };
     let mut job = Job::new(model, expression, options, report.chosen_seed, 1)?;
     let (mut steps, mut rows) = (Vec::new(), vec![Vec::new(); report.concepts.len()]);
+    let width = job.run().samples().dims()[2];
     for step in 0..report.settings.steps {
         wait(job.step())?;
         let mut readout = wait(job.run().readout())?;
         let terms = std::mem::take(&mut readout.terms);
         if step.is_multiple_of(report.settings.steps.div_ceil(MAX_COLUMNS)) {
             for (row, term) in rows.iter_mut().zip(terms) {
-                row.push(Picture::square(term.into_iter().map(|value| 0.5 + value / 2.0)));
+                row.push(Picture::new(width, term.into_iter().map(|value| 0.5 + value / 2.0)));
             }
         }
         steps.push(readout);
@@ -35,6 +36,7 @@ pub fn write(model: &Model, expression: &Expression, report: &Report, folder: &P
     if let Some(row) = rows.first() {
         files::write(&path("terms.png"), &Picture::sheet(&rows.concat(), row.len()).to_png(None))?;
     }
-    let document = json!({ "report": report, "lifts": wait(job.lift())?.concepts, "steps": steps });
+    let document =
+        json!({ "report": report, "lifts": wait(job.lifts())?, "verdicts": wait(job.verdicts())?, "steps": steps });
     files::write(&path("readouts.json"), &serde_json::to_vec_pretty(&document)?)
 }

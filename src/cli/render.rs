@@ -29,7 +29,7 @@ pub fn run(Arguments { seed, count, out }: Arguments) -> Result<()> {
     let destination = Destination::new(&out)?;
     let scenes: Vec<_> = seeds(seed, count)?.map(|seed| (seed, Scene::random(&mut Random::new(&[seed])))).collect();
     destination
-        .write(scenes.iter().map(|(seed, scene)| (*seed, Picture::square(render(scene, SIZE)), None)).collect())?;
+        .write(scenes.iter().map(|(seed, scene)| (*seed, Picture::new(SIZE, render(scene, SIZE)), None)).collect())?;
     for (seed, scene) in scenes {
         let objects = scene.objects.iter().map(|object| {
             let centre = object.centre.map(|axis| (f64::from(axis) * 1e4).round() / 1e4);

@@ -86,12 +86,13 @@ pub fn seeds(first: u64, count: usize) -> Result<std::ops::Range<u64>> {
 }
 
 pub fn run(mut arguments: Arguments) -> Result<()> {
-    let recipe_hash = arguments.from.clone().map(|path| adopt_recipe(&mut arguments, &path)).transpose()?;
+    let recipe = arguments.from.clone().map(|path| adopt_recipe(&mut arguments, &path)).transpose()?;
     let model = models::load(arguments.model.as_deref().unwrap_or(models::DEFAULT))?;
-    if recipe_hash.is_some_and(|hash| hash != model.hash) {
-        eprintln!("note: another model made this PNG, so the picture will differ");
-    }
     let expression = parse(arguments.expression.as_deref().unwrap_or_default(), &model)?;
+    if let Some(recipe) = recipe {
+        arguments.options = recipe.options(&model, &expression);
+        recipe.difference(&model).inspect(|difference| eprintln!("note: {difference}"));
+    }
     if model.card().is_some() {
         pictures(&arguments, &model, &expression)
     } else {
@@ -99,8 +100,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     }
 }
 
-/// Returns the hash of the model that made the PNG.
-fn adopt_recipe(arguments: &mut Arguments, path: &Path) -> Result<String> {
+fn adopt_recipe(arguments: &mut Arguments, path: &Path) -> Result<Recipe> {
     let recipe = Recipe::from_png(&files::read(path)?).with_context(|| path.display().to_string())?;
     if arguments.model.is_none() {
         let name = models::shipped_with_hash(&recipe.model).with_context(|| {
@@ -109,12 +109,17 @@ fn adopt_recipe(arguments: &mut Arguments, path: &Path) -> Result<String> {
         })?;
         arguments.model = Some(name.into());
     }
-    (arguments.expression, arguments.options) = (Some(recipe.expression), recipe.settings.into());
+    arguments.expression = Some(recipe.expression.clone());
     (arguments.seed, arguments.count) = (recipe.seed, Some(recipe.count));
-    Ok(recipe.model)
+    Ok(recipe)
 }
 
-fn announce(Report { expression, sampled, settings, passes, .. }: &Report, count: usize, noun: &str, out: &Path) {
+fn announce(
+    Report { expression, sampled, notes, settings, passes, .. }: &Report,
+    count: usize,
+    noun: &str,
+    out: &Path,
+) {
     let plural = if count == 1 { "" } else { "s" };
     eprintln!(
         "wrote {count} {noun}{plural} to {}: method {}, {passes} passes a {noun}",
@@ -122,8 +127,9 @@ fn announce(Report { expression, sampled, settings, passes, .. }: &Report, count
         settings.method
     );
     if sampled != expression {
-        eprintln!("the first was grounded as: {sampled}");
+        eprintln!("the first was sampled as: {sampled}");
     }
+    notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
 
 fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Result<()> {

@@ -18,6 +18,7 @@ use crate::training::growth::grow;
 use crate::training::presets::Preset;
 use crate::training::{Budget, Checkpoint, Objective, Paths, Plan, train};
 use crate::worlds::scenes::examples::Scenes;
+use crate::worlds::scenes::vocabulary::{PLACED_SIGMA, UNPLACED_GUIDANCE};
 
 /// What `train` and `distill` share.
 #[derive(clap::Args)]
@@ -85,8 +86,8 @@ impl DefaultArguments {
         resolve(self.default_unplaced_guidance)?;
         let settings = resolve(self.default_guidance)?;
         (defaults.guidance, defaults.steps) = (settings.guidance, settings.steps);
-        defaults.unplaced_guidance = self.default_unplaced_guidance.or(defaults.unplaced_guidance);
-        defaults.placed_sigma = self.default_placed_sigma.or(defaults.placed_sigma);
+        defaults.tuned.extend(self.default_unplaced_guidance.map(|guidance| (UNPLACED_GUIDANCE.into(), guidance)));
+        defaults.tuned.extend(self.default_placed_sigma.map(|sigma| (PLACED_SIGMA.into(), sigma)));
         defaults.fault().map_or(Ok(()), |cause| Err(SettingsError(cause.into()).into()))
     }
 }

@@ -135,12 +135,17 @@ impl Suite<'_> {
             row.chance = Some(mean(tasks.iter().map(by_luck)));
             let witnesses: Vec<_> = tasks
                 .iter()
-                .map(|task| Picture::square(render(&task.witness, crate::worlds::scenes::scene::SIZE)))
+                .map(|task| {
+                    Picture::new(
+                        crate::worlds::scenes::scene::SIZE,
+                        render(&task.witness, crate::worlds::scenes::scene::SIZE),
+                    )
+                })
                 .collect();
             row.frechet = quality.distance(&pictures, &witnesses)?;
             let mut sheet = Vec::new();
             for task in tasks.iter().take(SHEET_TASKS) {
-                row.sheet_rows.push(task.expression.canonical(&self.model.vocabulary));
+                row.sheet_rows.push(task.expression.canonical());
                 for seed in 0..SHEET_SEEDS as u64 {
                     sheet.push(self.sample(&task.expression, options, seed)?.0);
                 }

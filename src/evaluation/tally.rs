@@ -44,7 +44,6 @@ pub struct Tally {
 impl Suite<'_> {
     /// Each group has a name and `self.tasks` expressions.
     pub fn tally(&self, groups: Vec<(String, Vec<Expression>)>, examiner: &dyn Examiner) -> Result<Vec<Tally>> {
-        let vocabulary = &self.model.vocabulary;
         let unconditional = self.unconditional()?;
         let rate = |pictures: &[Picture], tasks: &mut dyn Iterator<Item = &Expression>| -> Result<f32> {
             let outcomes = pictures.iter().zip(tasks).map(|(picture, task)| examiner.passes(picture, task));
@@ -57,8 +56,8 @@ impl Suite<'_> {
             let mut concepts = Vec::new();
             if tasks.iter().all(|task| *task == tasks[0]) {
                 for concept in tasks[0].concepts() {
-                    let holds = rate(&pictures, &mut [Expression::Concept(concept)].iter().cycle())?;
-                    concepts.push((concept.name(vocabulary), holds));
+                    let holds = rate(&pictures, &mut [Expression::Concept(concept.clone())].iter().cycle())?;
+                    concepts.push((concept.name().into(), holds));
                 }
             }
             let shown = SHEET_PICTURES.min(pictures.len());
@@ -69,7 +68,7 @@ impl Suite<'_> {
                 interval: wilson_interval(accuracy, self.tasks),
                 chance: rate(&unconditional, &mut tasks.iter())?,
                 concepts,
-                sheet_tasks: tasks[..shown].iter().map(|task| task.canonical(vocabulary)).collect(),
+                sheet_tasks: tasks[..shown].iter().map(|task| task.canonical()).collect(),
                 sheet: Picture::sheet(&pictures[..shown], 8),
             })
         };

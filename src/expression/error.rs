@@ -23,12 +23,12 @@ pub struct ParseError {
 }
 
 impl ParseError {
-    pub(super) fn new(text: &str, span: Range<usize>, message: String) -> Self {
+    pub fn new(text: &str, span: Range<usize>, message: String) -> Self {
         let [start, end] = [span.start, span.end].map(|at| text[..at].encode_utf16().count());
         Self { message, span, utf16_span: start..end, suggestion: None }
     }
 
-    pub(super) fn suggesting(mut self, replacement: impl Into<String>) -> Self {
+    pub fn suggesting(mut self, replacement: impl Into<String>) -> Self {
         let replacement = replacement.into();
         self.message += &format!("; did you mean {}?", excerpt(replacement.trim()));
         self.suggestion = Some(replacement);
@@ -62,7 +62,7 @@ fn underline(gutter: &str, line: &str, marked: Range<usize>) -> String {
 }
 
 /// Typed text as a message quotes it.
-pub(super) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     format!("`{}`", shorten(text.chars(), 60))
 }
 

@@ -8,25 +8,21 @@ use super::tokens::{Cursor, fold};
 
 pub const OPERATORS: [&str; 5] = ["AND", "OR", "NOT", "IN", "MEAN"];
 
-/// Words that people reach for, and ours for the same. Each is offered only where ours is a known word.
-const SYNONYMS: [(&[&str], &str); 11] = [
+/// Words that people reach for, and ours for the same.
+pub type Synonyms<'a> = [(&'a [&'a str], &'a str)];
+
+const OPERATOR_SYNONYMS: &Synonyms = &[
     (&["+", "plus", "with", "but", "also"], "AND"),
     (&["/", "xor"], "OR"),
     (&["-", "~", "no", "without", "except", "minus"], "NOT"),
     (&["inside", "within"], "IN"),
     (&["average", "avg", "mix", "blend"], "MEAN"),
-    (&["@"], "at"),
-    (&["above", "over"], "behind"),
-    (&["below", "under", "beneath", "before", "infront"], "in front of"),
-    (&["box", "block", "square"], "cube"),
-    (&["ball", "circle"], "sphere"),
-    (&["thing", "shape", "something", "anything"], "object"),
 ];
 
 /// The known word that the folded `typed` most likely stands for, if any is close.
 pub fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let length = typed.chars().count();
-    let synonym = SYNONYMS.iter().find(|(theirs, ours)| theirs.contains(&typed) && known.contains(ours));
+    let synonym = OPERATOR_SYNONYMS.iter().find(|(theirs, ours)| theirs.contains(&typed) && known.contains(ours));
     let misspelt = || {
         let distances = known.iter().map(|&word| (strsim::osa_distance(typed, &fold(word)), word));
         distances.min_by_key(|pair| pair.0).filter(|pair| pair.0 <= (length + 1) / 3).map(|pair| pair.1)

@@ -1,24 +1,24 @@
-//! The composition language: text -> tree -> canonical text. It knows no tensors.
+//! The composition language: text -> tree -> one lowered form. It knows no tensors, and no vocabulary but by its reader.
 
 mod canonical;
 mod error;
-mod grounding;
-mod hints;
-mod labels;
-mod numbers;
-mod objects;
+mod form;
+pub mod hints;
+pub mod numbers;
 mod parser;
+mod reader;
 #[cfg(test)]
 mod tests;
-mod tokens;
+pub mod tokens;
 mod tree;
 mod view;
 
-pub use error::ParseError;
-pub use grounding::{GroundingError, ground};
+pub use error::{ParseError, excerpt};
+pub use form::{Boxed, FIRM_WEIGHT, Form, Literal, presence};
 pub use parser::parse;
+pub use reader::Reader;
 pub use tree::{Expression, Region};
-pub use view::{ObjectView, View};
+pub use view::{Node, View, widen};
 
 /// Unicode scalar values, in the typed text and in its canonical form.
 pub const MAX_CHARACTERS: usize = 4096;

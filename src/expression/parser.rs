@@ -4,44 +4,37 @@
 //! or       = and {OR and}
 //! and      = negation {AND negation | NOT negation}
 //! negation = NOT negation | primary [":" weight] [IN box]     (the two suffixes in either order)
-//! primary  = concept | "(" or ")" | MEAN "(" or {"," or} ")"
+//! primary  = concept | "(" or ")" | MEAN "(" or {"," or} ")" | a vocabulary's operator primary
 //! ```
 
 use std::ops::Range;
 
 use super::error::ParseError;
-use super::labels::Labels;
-use super::objects::{self, Objects};
-use super::tokens::{Cursor, Kind, tokenize};
+use super::reader::Reader;
+use super::tokens::{Cursor, Kind};
 use super::{Expression, MAX_CHARACTERS, MAX_CONCEPTS, MAX_DEPTH, MAX_WEIGHT, hints, numbers};
-use crate::concept::{Concept, Vocabulary};
+use crate::concept::Concept;
 
 type Parsed = Result<Expression, ParseError>;
 
 /// Reads an expression. A weight of 1 and parentheses that change nothing leave no node, and a term with both
 /// suffixes is `Within(Weighted(..))` in whichever order they were typed.
-pub fn parse(text: &str, vocabulary: &Vocabulary) -> Parsed {
+pub fn parse(text: &str, reader: &dyn Reader) -> Parsed {
     if let Some((at, _)) = text.char_indices().nth(MAX_CHARACTERS) {
         let message = format!("the expression has {} characters: the limit is {MAX_CHARACTERS}", text.chars().count());
         return Err(ParseError::new(text, at..text.len(), message));
     }
-    let tokens = tokenize(text, 0..text.len())?;
+    let tokens = reader.tokens(text)?;
     if tokens.is_empty() {
         return Ok(Expression::And(Vec::new()));
     }
-    let (words, tokens) = match vocabulary {
-        Vocabulary::Labels { labels } => (Words::Labels(Labels::new(labels)), tokens),
-        Vocabulary::Scenes { colours, shapes, range } => {
-            (Words::Objects(Objects { colours, shapes, range: *range }), objects::without_quotes(text, tokens)?)
-        }
-    };
-    let mut parser = Parser { cursor: Cursor::new(text, tokens), words, concepts: Vec::new(), depth: 0 };
+    let mut parser = Parser { cursor: Cursor::new(text, tokens), reader, concepts: Vec::new(), depth: 0 };
     let expression = parser.or()?;
     if parser.cursor.peek().kind != Kind::End {
         return Err(parser.missing_operator());
     }
     // The canonical form is what gets saved, so it must be readable too; `a|b` grows into `a AND b`.
-    let length = expression.canonical(vocabulary).chars().count();
+    let length = expression.canonical().chars().count();
     if length > MAX_CHARACTERS {
         let message =
             format!("written out in full, the expression has {length} characters: the limit is {MAX_CHARACTERS}");
@@ -50,14 +43,9 @@ pub fn parse(text: &str, vocabulary: &Vocabulary) -> Parsed {
     Ok(expression)
 }
 
-enum Words<'a> {
-    Labels(Labels<'a>),
-    Objects(Objects<'a>),
-}
-
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    words: Words<'a>,
+    reader: &'a dyn Reader,
     concepts: Vec<Concept>,
     depth: usize,
 }
@@ -106,7 +94,7 @@ impl Parser<'_> {
                     let complaint = format!("multiplies a weight inside it to {peak}: the limit is ±{MAX_WEIGHT}");
                     return Err(self.cursor.error(self.cursor.since(start), &complaint));
                 }
-            } else if self.operator_after_term() == Kind::In {
+            } else if self.cursor.peek().kind == Kind::In {
                 self.cursor.take(1);
                 if region.replace(numbers::region(&mut self.cursor, start)?).is_some() {
                     return Err(self.cursor.error(self.cursor.since(start), "is a second box: a term takes one"));
@@ -119,6 +107,7 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed {
         match self.operator() {
+            Kind::Word if self.reader.starts_group(&self.cursor) => self.group(),
             Kind::Word | Kind::Quoted => self.concept(),
             Kind::Open => self.parenthesised(Self::or),
             Kind::Mean if self.cursor.ahead(1).kind == Kind::Open => {
@@ -159,48 +148,47 @@ impl Parser<'_> {
 
     fn concept(&mut self) -> Parsed {
         let start = self.cursor.peek().span.start;
-        let concept = match &self.words {
-            Words::Labels(labels) => Concept::Label(labels.read(&mut self.cursor)?),
-            Words::Objects(objects) => objects.read(&mut self.cursor)?,
-        };
-        if !self.concepts.contains(&concept) {
-            self.concepts.push(concept);
+        let term = self.reader.read(&mut self.cursor)?;
+        self.count(term, start)
+    }
+
+    fn group(&mut self) -> Parsed {
+        let operator = self.cursor.peek().clone();
+        self.cursor.take(1);
+        let counted = std::mem::take(&mut self.concepts);
+        let term = self.nested(operator.span.clone(), Self::primary)?;
+        self.concepts = counted;
+        let span = self.cursor.since(operator.span.start);
+        let term = self.reader.group(&operator, term).map_err(|complaint| self.cursor.error(span, &complaint))?;
+        self.count(term, operator.span.start)
+    }
+
+    /// Holds the concepts of a term, which starts at the byte `start`, against the limit.
+    fn count(&mut self, term: Expression, start: usize) -> Parsed {
+        for concept in term.concepts() {
+            if !self.concepts.contains(&concept) {
+                self.concepts.push(concept);
+            }
         }
         if self.concepts.len() > MAX_CONCEPTS {
             let complaint = format!("is one concept too many: the limit is {MAX_CONCEPTS} distinct concepts");
             return Err(self.cursor.error(self.cursor.since(start), &complaint));
         }
-        Ok(Expression::Concept(concept))
+        Ok(term)
     }
 
-    /// The kind of the next token where a term may start. The first word of a label such as `not smiling` is a word.
+    /// The kind of the next token where a term may start.
     fn operator(&self) -> Kind {
-        match &self.words {
-            Words::Labels(labels) if labels.longest(self.cursor.rest()).is_some() => Kind::Word,
-            _ => self.operator_after_term(),
-        }
-    }
-
-    /// The kind of the next token. The `in` of `in front of` is a word.
-    fn operator_after_term(&self) -> Kind {
-        match &self.words {
-            Words::Objects(_) if objects::relation(&self.cursor).is_some() => Kind::Word,
-            _ => self.cursor.peek().kind,
-        }
+        if self.reader.starts_concept(&self.cursor) { Kind::Word } else { self.cursor.peek().kind }
     }
 
     /// The error for whatever stands where a term should.
     fn missing_term(&self) -> ParseError {
         let cursor = &self.cursor;
-        let (next, previous) = (cursor.peek(), cursor.previous());
-        if let Words::Labels(labels) = &self.words {
-            for token in [Some(next), previous].into_iter().flatten() {
-                if let Some(quoted) = labels.spelt_by(token) {
-                    return cursor.error(token.span.clone(), "is a label only in double quotes").suggesting(quoted);
-                }
-            }
+        if let Some(error) = self.reader.missing(cursor) {
+            return error;
         }
-        match (next.kind, previous) {
+        match (cursor.peek().kind, cursor.previous()) {
             (Kind::Foreign, _) => hints::foreign(cursor),
             (Kind::Mean, _) => cursor.error_here("needs its terms in parentheses, as in `MEAN(a, b)`"),
             (Kind::End | Kind::Close, Some(previous)) => {
@@ -213,15 +201,11 @@ impl Parser<'_> {
     /// The error for whatever follows a complete term, being no operator.
     fn missing_operator(&self) -> ParseError {
         let cursor = &self.cursor;
-        match (self.operator_after_term(), &self.words) {
-            (Kind::Close, _) => cursor.error_here("closes nothing: remove it, or add `(` earlier"),
-            (Kind::Comma, _) => cursor.error_here("separates concepts only inside MEAN").suggesting(" AND "),
-            (Kind::Foreign, _) => hints::foreign(cursor),
-            (Kind::Open, Words::Objects(_)) if numbers::is_number(cursor.ahead(1)) => {
-                cursor.error_here("starts numbers, which need `at` before them for a position or `IN` for a box")
-            }
-            (Kind::Word, Words::Labels(labels)) => labels.stray(cursor),
-            (Kind::Word, Words::Objects(objects)) => objects.stray(cursor),
+        match cursor.peek().kind {
+            Kind::Close => cursor.error_here("closes nothing: remove it, or add `(` earlier"),
+            Kind::Comma => cursor.error_here("separates concepts only inside MEAN").suggesting(" AND "),
+            Kind::Foreign => hints::foreign(cursor),
+            Kind::Word | Kind::Open => self.reader.stray(cursor),
             _ => hints::missing_operator(cursor),
         }
     }

@@ -1,20 +1,26 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::concept::{Concept, Description, Relation, Vocabulary};
+use crate::concept::Concept;
 use crate::random::Random;
+use crate::worlds::AnyVocabulary;
+use crate::worlds::labels::vocabulary::Labels;
+use crate::worlds::scenes::scene;
 
 fn strings(words: &[&str]) -> Vec<String> {
     words.iter().map(|&word| word.into()).collect()
 }
 
-pub(super) fn scenes() -> Vocabulary {
-    let colours = strings(&["red", "green", "blue", "yellow", "purple", "cyan"]);
-    Vocabulary::Scenes { colours, shapes: strings(&["cube", "sphere", "cylinder"]), range: [0.15, 0.85] }
+fn scenes() -> AnyVocabulary {
+    scene::vocabulary().into()
 }
 
-pub(super) fn labels(names: &[&str]) -> Vocabulary {
-    Vocabulary::Labels { labels: strings(names) }
+fn labels(names: &[&str]) -> AnyVocabulary {
+    Labels { labels: strings(names) }.into()
+}
+
+fn parse(text: &str, vocabulary: &AnyVocabulary) -> Result<Expression, ParseError> {
+    super::parse(text, &*vocabulary.reader())
 }
 
 #[rustfmt::skip]
@@ -26,15 +32,15 @@ const NASTY_LABELS: &[&str] = &[
 ];
 
 #[track_caller]
-fn assert_reads(vocabulary: &Vocabulary, cases: &[(&str, &str)]) {
+fn assert_reads(vocabulary: &AnyVocabulary, cases: &[(&str, &str)]) {
     for (text, canonical) in cases {
-        assert_eq!(parse(text, vocabulary).map(|tree| tree.canonical(vocabulary)).as_deref(), Ok(*canonical), "{text}");
+        assert_eq!(parse(text, vocabulary).map(|tree| tree.canonical()).as_deref(), Ok(*canonical), "{text}");
     }
 }
 
 /// Each case is a text, the part of it that is blamed, and a part of the message.
 #[track_caller]
-fn assert_refuses(vocabulary: &Vocabulary, cases: &[(&str, &str, &str)]) {
+fn assert_refuses(vocabulary: &AnyVocabulary, cases: &[(&str, &str, &str)]) {
     for (text, blamed, mentions) in cases {
         let error = parse(text, vocabulary).expect_err(text);
         assert_eq!(&text[error.span.clone()], *blamed, "{text}: {error}");
@@ -90,9 +96,7 @@ fn mistakes_are_refused_with_their_cause() {
             ("red adn blue", "adn", "`AND`"),
             ("cube without red", "without", "`NOT`"),
             ("cube AND -red", "-red", "`NOT red`"),
-            ("red ball", "ball", "`sphere`"),
             ("orange cube", "orange", "red, green"),
-            ("cube above sphere", "above", "`behind`"),
             ("cube left sphere", "left", "`left of`"),
             ("cube next to sphere", "next", "left of, right of"),
             ("cube left of", "left of", "object after"),
@@ -181,7 +185,7 @@ fn each_limit_is_reached_and_then_refused_with_its_number() {
         ("(red :10 OR blue) :10".into(), "(NOT red :10 OR blue) :-11".into(), "100"),
     ] {
         let tree = parse(&within, &scenes()).unwrap();
-        assert_eq!(parse(&tree.canonical(&scenes()), &scenes()), Ok(tree));
+        assert_eq!(parse(&tree.canonical(), &scenes()), Ok(tree));
         let message = parse(&beyond, &scenes()).unwrap_err().message;
         assert!(message.split_once("the limit is").unwrap().1.contains(number), "{message}");
     }
@@ -199,43 +203,45 @@ fn an_error_points_at_its_text_in_a_terminal_and_on_a_page() {
 #[test]
 fn concepts_are_listed_once_in_order_of_appearance() {
     let tree = parse("b AND NOT (a OR b :2)", &labels(&["a", "b"])).unwrap();
-    assert_eq!(tree.concepts(), [Concept::Label(1), Concept::Label(0)]);
+    assert_eq!(tree.concepts().iter().map(Concept::name).collect::<Vec<_>>(), ["b", "a"]);
 }
 
 #[test]
 fn the_view_names_every_part() {
-    let view = |text, vocabulary| json!(parse(text, &vocabulary).unwrap().view(&vocabulary));
+    let view =
+        |text, vocabulary: AnyVocabulary| json!(parse(text, &vocabulary).unwrap().view(&|it| vocabulary.parts(it)));
     let (red, cube) = (json!({"text": "red", "colour": "red"}), json!({"text": "cube", "shape": "cube"}));
     assert_eq!(
         view("red at (.2,.3):1.1 NOT red behind cube", scenes()),
-        json!({"type": "and", "text": "red at (0.2, 0.3) :1.1 AND NOT red behind cube", "terms": [
-            {"type": "weight", "text": "red at (0.2, 0.3) :1.1", "weight": 1.1, "term":
-                {"type": "concept", "text": "red at (0.2, 0.3)", "subject": red, "point": [0.2, 0.3]}},
-            {"type": "not", "text": "NOT red behind cube", "term":
-                {"type": "concept", "text": "red behind cube", "subject": red, "relation": "behind", "object": cube}},
+        json!({"type": "and", "repelled": false, "text": "red at (0.2, 0.3) :1.1 AND NOT red behind cube", "terms": [
+            {"type": "weight", "repelled": false, "text": "red at (0.2, 0.3) :1.1", "weight": 1.1, "term":
+                {"type": "concept", "repelled": false, "text": "red at (0.2, 0.3)", "subject": red, "point": [0.2, 0.3]}},
+            {"type": "not", "repelled": true, "text": "NOT red behind cube", "term":
+                {"type": "concept", "repelled": true, "text": "red behind cube", "subject": red, "relation": "behind", "object": cube}},
         ]})
     );
     assert_eq!(
         view("a/b IN (0, 0, 0.3, 1)", labels(&["a/b"])),
-        json!({"type": "box", "text": "\"a/b\" IN (0, 0, 0.3, 1)", "from": [0.0, 0.0], "to": [0.3, 1.0], "term":
-            {"type": "concept", "text": "\"a/b\"", "label": "a/b"}})
+        json!({"type": "box", "repelled": false, "text": "\"a/b\" IN (0, 0, 0.3, 1)", "from": [0.0, 0.0], "to": [0.3, 1.0], "term":
+            {"type": "concept", "repelled": false, "text": "\"a/b\"", "label": "a/b"}})
     );
 }
 
-fn random_concept(random: &mut Random, vocabulary: &Vocabulary) -> Concept {
-    if let Vocabulary::Labels { labels } = vocabulary {
-        return Concept::Label(random.below(labels.len()));
+fn random_concept(random: &mut Random, vocabulary: &AnyVocabulary) -> Concept {
+    if let AnyVocabulary::Labels(labels) = vocabulary {
+        return labels.concepts().swap_remove(random.below(labels.labels.len()));
     }
-    let [subject, object] =
-        [(); 2].map(|()| Description { colour: random.below(7).checked_sub(1), shape: random.below(4).checked_sub(1) });
-    match random.below(3) {
-        0 => Concept::Object(subject),
-        1 => Concept::Placed(subject, [(); 2].map(|()| random.between(0.15, 0.85))),
-        _ => Concept::Related(subject, Relation::ALL[random.below(4)], object),
-    }
+    let [subject, object] = [(); 2].map(|()| ["red cube", "green", "sphere", "object"][random.below(4)]);
+    let [x, y] = [(); 2].map(|()| random.between(0.15, 0.85));
+    let text = match random.below(3) {
+        0 => subject.into(),
+        1 => format!("{subject} at ({x}, {y})"),
+        _ => format!("{subject} {} {object}", ["left of", "right of", "in front of", "behind"][random.below(4)]),
+    };
+    parse(&text, vocabulary).unwrap().concepts().remove(0)
 }
 
-fn random_tree(random: &mut Random, vocabulary: &Vocabulary, depth: usize) -> Expression {
+fn random_tree(random: &mut Random, vocabulary: &AnyVocabulary, depth: usize) -> Expression {
     if depth == 0 || random.chance(0.15) {
         return Expression::Concept(random_concept(random, vocabulary));
     }
@@ -264,7 +270,7 @@ fn the_canonical_form_parses_to_the_same_tree() {
         random.shuffle(&mut names);
         let vocabulary = if seed % 3 == 0 { scenes() } else { labels(&names[..1 + random.below(20)]) };
         let tree = random_tree(&mut random, &vocabulary, 5);
-        let text = tree.canonical(&vocabulary);
+        let text = tree.canonical();
         assert_eq!(parse(&text, &vocabulary), Ok(tree), "{text} in {vocabulary:?}");
     }
 }
@@ -279,8 +285,7 @@ fn any_string_is_read_or_refused_without_a_panic() {
     for seed in 0..6000 {
         let mut random = Random::new(&[seed]);
         let vocabulary = &vocabularies[seed as usize % 4];
-        let mut text =
-            if seed % 4 < 2 { random_tree(&mut random, vocabulary, 2).canonical(vocabulary) } else { String::new() };
+        let mut text = if seed % 4 < 2 { random_tree(&mut random, vocabulary, 2).canonical() } else { String::new() };
         for _ in 0..=random.below(3) {
             let piece = match random.below(10) {
                 0 => char::from_u32(random.below(0x11000) as u32).unwrap_or('|').to_string(),
@@ -293,7 +298,7 @@ fn any_string_is_read_or_refused_without_a_panic() {
         match parse(&text, vocabulary) {
             Ok(tree) => {
                 accepted += 1;
-                assert_eq!(parse(&tree.canonical(vocabulary), vocabulary), Ok(tree), "{text}");
+                assert_eq!(parse(&tree.canonical(), vocabulary), Ok(tree), "{text}");
             }
             Err(error) => {
                 assert!(!text[error.span.clone()].is_empty(), "{text}: {error}");

@@ -23,6 +23,12 @@ pub struct Region {
     pub to: Point,
 }
 
+impl From<Concept> for Expression {
+    fn from(concept: Concept) -> Self {
+        Self::Concept(concept)
+    }
+}
+
 impl Expression {
     /// The distinct concepts, in order of first appearance.
     pub fn concepts(&self) -> Vec<Concept> {
@@ -33,7 +39,7 @@ impl Expression {
 
     fn collect_concepts(&self, found: &mut Vec<Concept>) {
         match self {
-            Self::Concept(concept) if !found.contains(concept) => found.push(*concept),
+            Self::Concept(concept) if !found.contains(concept) => found.push(concept.clone()),
             _ => self.children().iter().for_each(|child| child.collect_concepts(found)),
         }
     }

@@ -2,8 +2,8 @@
 
 use burn::tensor::Tensor;
 
-use super::{AttentionShape, Choice, Conv, ConvShape, FIELDS, Fusion, Guide, Kernels, MODULATION_TERMS};
-use super::{Modulation, Move, Norm, Resampling, Steering, Term, Update, Window};
+use super::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, Kernels, MODULATION_TERMS};
+use super::{Modulation, Norm, Resampling, Steering, Window, guidance};
 use crate::random::Random;
 
 pub type Case = Box<dyn Fn(&dyn Kernels) -> Tensor<4>>;
@@ -177,40 +177,6 @@ fn layout_cases() -> Vec<(String, Case)> {
     operations.map(case).into()
 }
 
-/// Two samples, three concepts, two masks, and an OR inside an OR.
-fn guidance_case(kernels: &dyn Kernels, operation: &str) -> Tensor<4> {
-    let random = &mut Random::new(&[5]);
-    let mut pictures = |rows| noise(kernels, [rows, 10, 10, 3], random);
-    let (samples, extra, predictions) = (&pictures(2), &pictures(2), &pictures(8));
-    let term = |row, mask, branch, weight| Term { row, mask, branch, weight };
-    let guide = &Guide {
-        terms: vec![
-            term(1, 0, 0, 0.5),
-            term(2, 1, 1, -1.0),
-            term(3, 0, 2, 1.0),
-            term(1, 1, 3, 2.0),
-            term(2, 0, 4, 0.7),
-        ],
-        choices: vec![
-            Choice { parent: 0, weight: 1.5, branches: 1..3 },
-            Choice { parent: 2, weight: -0.5, branches: 3..5 },
-        ],
-        masks: kernels.upload([vec![1.0; 300], normals(300, 1.0, random)].concat(), [2, 10, 10, 3]),
-    };
-    let (tracked, gates) = (&noise(kernels, [2, 1, 1, 5], random), &noise(kernels, [2, 1, 1, 5], random));
-    let (clip, mix) = ([-3.0, 4.0], [0.6, 0.5, -0.1]);
-    let update = Update { samples, predictions, gates, extra, guidance: 2.0, clip, mix };
-    match operation {
-        "update: samples" => kernels.update(guide, update).0,
-        "update: denoised" => kernels.update(guide, update).1,
-        "track" => {
-            kernels.track(guide, tracked, Move { from: samples, to: extra, predictions, sigma: 2.0, sigma_next: 1.5 })
-        }
-        _ => kernels.gate(guide, tracked),
-    }
-}
-
-/// The convolutions come first.
 pub fn all() -> Vec<(String, Case)> {
     let mut cases: Vec<(String, Case)> = Vec::new();
     for case in ConvCase::all() {
@@ -224,8 +190,8 @@ pub fn all() -> Vec<(String, Case)> {
         cases.push((format!("normalise {case:?}"), Box::new(move |it| norm_case(it, dims, groups, scale_shift))));
     }
     cases.extend(layout_cases());
-    for operation in ["update: samples", "update: denoised", "track", "gate"] {
-        cases.push((operation.into(), Box::new(move |kernels| guidance_case(kernels, operation))));
+    for operation in guidance::cases::OPERATIONS {
+        cases.push((operation.into(), Box::new(move |kernels| guidance::cases::run(kernels, operation))));
     }
     cases
 }

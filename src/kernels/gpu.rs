@@ -16,6 +16,7 @@ use burn::tensor::wgpu::{MemoryConfiguration, WgpuSetup, wgpu};
 use burn::tensor::{DType, Device, Tensor};
 use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, SourceTemplate, Wgpu, WgpuResource};
 
+use super::guidance::{MAX_ODDS, MAX_PROBABILITY};
 use super::layers::{Norm, Resampling, Steering, joined};
 use super::shader::{LAYER, Shader, WORKGROUP};
 pub use super::tile::Tile;
@@ -134,20 +135,8 @@ impl Wgsl {
         );
     }
 
-    /// Matches `Guide` in `guide.wgsl`. `rows` is the number of predictions for one sample.
     fn encode(&self, guide: &Guide, rows: usize, numbers: &[f32]) -> Handle {
-        const HEADER_WORDS: usize = 12;
-        let length = guide.masks.dims()[1..].iter().product();
-        let counts = [length, rows, guide.terms.len(), guide.choices.len(), guide.branches()].map(|count| count as u32);
-        let mut words: Vec<_> = counts.into_iter().chain(numbers.iter().map(|number| number.to_bits())).collect();
-        words.resize(HEADER_WORDS, 0);
-        let terms = guide.terms.iter().map(|term| ([term.row, term.mask, term.branch], term.weight));
-        let choices = guide.choices.iter().map(|or| ([or.parent, or.branches.start, or.branches.end], or.weight));
-        // A binding must have room for one entry, even when there are none.
-        for (indices, weight) in terms.chain(choices).chain([([0; 3], 0.0)]) {
-            words.extend(indices.map(|index| index as u32).into_iter().chain([weight.to_bits()]));
-        }
-        self.client.create_from_slice(bytemuck::cast_slice(&words))
+        self.client.create_from_slice(bytemuck::cast_slice(&guide.words(rows, numbers)))
     }
 }
 
@@ -287,10 +276,13 @@ impl Kernels for Wgsl {
         output
     }
 
-    fn gate(&self, guide: &Guide, tracked: &Tensor<4>) -> Tensor<4> {
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>, logits: Option<&Tensor<4>>) -> Tensor<4> {
         let samples = tracked.dims()[0];
-        let gates = self.empty([samples, 1, 1, guide.branches()]);
-        self.launch(Shader::Gate, 1, samples, [self.encode(guide, 0, &[]), handle(tracked), handle(&gates)]);
+        let gates = self.empty([samples, 1, 1, guide.log_shares.len()]);
+        // Absent logits are never read.
+        let logits = logits.unwrap_or(tracked);
+        let encoded = self.encode(guide, logits.dims()[0] / samples, &[MAX_PROBABILITY, MAX_ODDS]);
+        self.launch(Shader::Gate, 1, samples, [encoded, handle(tracked), handle(logits), handle(&gates)]);
         gates
     }
 }

@@ -24,7 +24,7 @@ use std::pin::Pin;
 use burn::tensor::{Device, Tensor, TensorData};
 
 pub use batches::{LARGEST_TENSOR, in_batches};
-pub use guidance::{Choice, Guide, Move, Term, Update};
+pub use guidance::{Choice, Evidence, Guide, Junction, Move, Term, Update};
 pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation};
 pub use layers::{Norm, Resampling, Steering, Window};
 pub use stock::Stock;
@@ -84,17 +84,12 @@ pub trait Kernels {
     }
 
     /// Composes the predictions and moves the samples. Returns the new samples and the composed prediction.
-    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
-        stock::update(guide, update)
-    }
+    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>);
 
     /// Adds one move's share to each term's tracked log-density, `[samples, 1, 1, terms]`.
-    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
-        stock::track(guide, tracked, step)
-    }
+    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4>;
 
-    /// How much of each branch applies, `[samples, 1, 1, branches]`, given the tracked log-densities.
-    fn gate(&self, guide: &Guide, tracked: &Tensor<4>) -> Tensor<4> {
-        stock::gate(guide, tracked)
-    }
+    /// How much of each branch applies, `[samples, 1, 1, branches]`, given the tracked log-densities and, if the
+    /// guide reads them, the logits of each sample's rows.
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>, logits: Option<&Tensor<4>>) -> Tensor<4>;
 }

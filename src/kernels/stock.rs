@@ -7,7 +7,8 @@ use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Tensor};
 
-use super::{AttentionShape, Conv, FIELDS, Fusion, Guide, Kernels, Modulation, Move, Term, Update, Window};
+use super::guidance::stock as guidance;
+use super::{AttentionShape, Conv, FIELDS, Fusion, Guide, Kernels, Modulation, Move, Update, Window};
 use super::{Norm, Resampling, Steering};
 
 /// Keeps the length of a zero query or key away from zero.
@@ -115,6 +116,18 @@ impl Kernels for Stock {
             }
         })
     }
+
+    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
+        guidance::update(guide, update)
+    }
+
+    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
+        guidance::track(guide, tracked, step)
+    }
+
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>, logits: Option<&Tensor<4>>) -> Tensor<4> {
+        guidance::gate(guide, tracked, logits)
+    }
 }
 
 fn convolve(input: Tensor<4>, layer: &Conv) -> Tensor<4> {
@@ -155,70 +168,4 @@ fn cycle(tensor: &Tensor<4>, rows: usize) -> Tensor<4> {
         1 => tensor.clone(),
         times => tensor.clone().repeat_dim(0, times),
     }
-}
-
-/// One row of every sample's predictions.
-fn prediction(predictions: &Tensor<4>, samples: usize, row: usize) -> Tensor<4> {
-    let [rows, height, width, channels] = predictions.dims();
-    predictions.clone().reshape([samples, rows / samples * height, width, channels]).narrow(1, row * height, height)
-}
-
-fn masked(guide: &Guide, term: &Term, values: Tensor<4>) -> Tensor<4> {
-    if term.mask == 0 { values } else { values * guide.masks.clone().narrow(0, term.mask, 1) }
-}
-
-/// Liu et al. 2022, Eq. 11 and 15: `D(∅) + Σ wᵢ (D(cᵢ) − D(∅))`.
-pub(super) fn update(guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
-    let samples = update.samples.dims()[0];
-    let unconditional = prediction(update.predictions, samples, 0);
-    let composed = guide.terms.iter().fold(unconditional.clone(), |sum, term| {
-        let delta = prediction(update.predictions, samples, term.row) - unconditional.clone();
-        let push = masked(guide, term, delta) * (update.guidance * term.weight);
-        sum + if term.branch == 0 { push } else { push * update.gates.clone().narrow(3, term.branch, 1) }
-    });
-    let denoised = composed.clamp(update.clip[0], update.clip[1]);
-    let [keep, denoise, extra] = update.mix;
-    (update.samples.clone() * keep + denoised.clone() * denoise + update.extra.clone() * extra, denoised)
-}
-
-/// Skreta et al. 2024: `ℓ += ⟨s, Δx⟩ − (δ/2)‖s‖²` with `s = (D − x)/σ²`, for a term's concept less the unconditional.
-pub(super) fn track(guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
-    let samples = step.from.dims()[0];
-    let unconditional = prediction(step.predictions, samples, 0);
-    let moved = step.to.clone() - step.from.clone();
-    let gains = guide.terms.iter().map(|term| {
-        let conditional = prediction(step.predictions, samples, term.row);
-        let midway = ((conditional.clone() + unconditional.clone()) * 0.5 - step.from.clone()) * step.reach();
-        let gain = masked(guide, term, (conditional - unconditional.clone()) * (moved.clone() - midway));
-        let length = gain.shape().num_elements() / samples;
-        gain.reshape([samples, 1, 1, length]).sum_dim(3)
-    });
-    tracked.clone() + Tensor::cat(gains.collect(), 3) * step.sigma.powi(-2)
-}
-
-/// Each OR shares its parent's gate among its branches by the softmax of their log-densities.
-pub(super) fn gate(guide: &Guide, tracked: &Tensor<4>) -> Tensor<4> {
-    let zero = tracked.clone().narrow(3, 0, 1) * 0.0;
-    let mut densities = vec![zero.clone(); guide.branches()];
-    for (index, term) in guide.terms.iter().enumerate() {
-        densities[term.branch] = densities[term.branch].clone() + tracked.clone().narrow(3, index, 1) * term.weight;
-    }
-    let mut gates = vec![zero + 1.0; guide.branches()];
-    for choice in guide.choices.iter().rev() {
-        let branches = Tensor::cat(densities[choice.branches.clone()].to_vec(), 3);
-        let peak = branches.clone().max_dim(3);
-        let odds = (branches - peak.clone()).exp();
-        let total = odds.clone().sum_dim(3);
-        for (index, branch) in choice.branches.clone().enumerate() {
-            gates[branch] = odds.clone().narrow(3, index, 1) / total.clone() * choice.weight;
-        }
-        let mixture = peak + (total * (1.0 / choice.branches.len() as f32)).log();
-        densities[choice.parent] = densities[choice.parent].clone() + mixture * choice.weight;
-    }
-    for choice in &guide.choices {
-        for branch in choice.branches.clone() {
-            gates[branch] = gates[branch].clone() * gates[choice.parent].clone();
-        }
-    }
-    Tensor::cat(gates, 3)
 }

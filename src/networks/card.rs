@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Architecture;
-use crate::concept::Vocabulary;
 use crate::kernels::ConvShape;
 use crate::sampling::Defaults;
+use crate::worlds::AnyVocabulary;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     pub architecture: Architecture,
-    pub vocabulary: Vocabulary,
+    pub vocabulary: AnyVocabulary,
     pub pixels: Pixels,
     pub sampling: Defaults,
     /// Pictures seen in training, over all the runs that led to these weights.
@@ -64,12 +64,12 @@ impl Card {
         if !(0.0..=1.0).contains(&self.pixels.ground) || !(0.0..=2.0).contains(&self.pixels.spread) {
             return Some("the pixels' ground must be from 0 to 1, and their spread from 0 to 2");
         }
-        self.vocabulary.fault().or_else(|| self.architecture.fault()).or_else(|| self.sampling.fault())
+        self.vocabulary.fault(&self.sampling).or_else(|| self.architecture.fault()).or_else(|| self.sampling.fault())
     }
 
     /// A version 1 network is square and has two levels, with no tokens and no probability head.
     pub fn upgrade_version_1(card: &mut Value) -> Result<(), serde_json::Error> {
-        let summary = Vocabulary::deserialize(&card["vocabulary"])?.version_1_summary();
+        let summary = AnyVocabulary::deserialize(&card["vocabulary"])?.version_1_summary();
         let mut architecture = serde_json::Map::deserialize(&card["architecture"])?;
         let size = architecture.remove("size").unwrap_or_default();
         let added = json!({

@@ -7,7 +7,6 @@ use super::archive::{FileError, Format, Matrices};
 use crate::kernels::ConvShape;
 
 const FORMAT: Format = Format { kind: "model", version: 2, upgrade: |_, header| Card::upgrade_version_1(header) };
-pub const MAX_LABELS: usize = 1024;
 /// The precision at which a model is kept while it may yet be trained on.
 pub const FULL_BITS: u8 = 16;
 

@@ -170,8 +170,10 @@ fn damaged_weights_and_cards_are_named() {
     assert!(damaged(|file| file.card.architecture.widths[0] = 48).contains("has shape"));
     assert!(damaged(|file| file.card.architecture.patch = 0).contains("patch"));
     assert!(damaged(|file| file.card.sampling.steps = 0).contains("steps"));
-    assert!(damaged(|file| file.card.sampling.unplaced_guidance = Some(-1.0)).contains("guidance"));
-    assert!(damaged(|file| file.card.sampling.placed_sigma = Some(0.01)).contains("placed objects"));
+    assert!(damaged(|file| _ = file.card.sampling.tuned.insert("unplaced_guidance".into(), -1.0)).contains("guidance"));
+    assert!(
+        damaged(|file| _ = file.card.sampling.tuned.insert("placed_sigma".into(), 0.01)).contains("placed objects")
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The Feynman-Kac corrector (Skreta et al. 2025): weights that turn summed scores into the product of experts.
 
-use super::{Composition, Stream, squared_distance};
+use super::{Stream, squared_distance};
+use crate::composition::Composition;
 use crate::random::Random;
 
 pub struct Population {

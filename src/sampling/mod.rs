@@ -1,22 +1,19 @@
 //! From a denoiser and an expression to samples. Nothing here knows what kind of denoiser it has.
 
-mod composition;
 mod feynman_kac;
-mod lift;
 mod readout;
 mod run;
 mod settings;
 pub mod solver;
 #[cfg(test)]
 mod tests;
+pub mod verdict;
 
 use burn::tensor::Tensor;
 
-pub use composition::Composition;
-pub use lift::Lift;
 pub use readout::Readout;
 pub use run::Run;
-pub use settings::{Corrector, Defaults, Method, Options, Settings, SettingsError, Solver};
+pub use settings::{Corrector, Defaults, MAX_GUIDANCE, Method, Options, Settings, SettingsError, Solver};
 
 use crate::kernels::Kernels;
 
@@ -36,7 +33,8 @@ pub trait Denoiser {
 
 pub struct Prediction {
     pub denoised: Tensor<4>,
-    /// `[rows, 1, 1, 4]`, whose first channel is the log-odds that the row's concept holds; if asked for and known.
+    /// `[rows, 1, 1, 4]`, whose channel 0 is the log-odds of the row's concept given the noisy sample. It is `None`
+    /// unless it was asked for of a model with a probability head.
     pub logits: Option<Tensor<4>>,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Composition;
+use crate::composition::Composition;
 
 /// Every list has one entry for each of the composition's concepts.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -4,7 +4,8 @@ use burn::tensor::Tensor;
 
 use super::feynman_kac::Population;
 use super::settings::LANGEVIN_MOVES;
-use super::{Composition, Corrector, Denoiser, Lift, Readout, Settings, Stream, solver};
+use super::{Corrector, Denoiser, Prediction, Readout, Settings, Stream, solver};
+use crate::composition::Composition;
 use crate::kernels::{DeviceError, Guide, Kernels, Move, Update};
 use crate::random::Random;
 
@@ -22,7 +23,7 @@ pub struct Run {
     /// The latest step's predictions, and their composition.
     predictions: Tensor<4>,
     denoised: Tensor<4>,
-    /// Each term's log-density and each branch's gate, for OR.
+    /// Each term's log-density and each branch's gate, for NOT and OR.
     tracked: Tensor<4>,
     gates: Tensor<4>,
     /// The gates that the latest step applied.
@@ -46,22 +47,17 @@ impl Run {
         denoiser: Box<dyn Denoiser>,
         composition: Composition,
         settings: Settings,
-        sigmas: [f32; 2],
+        last_sigma: f32,
         seed: u64,
         count: usize,
     ) -> Self {
         let kernels = denoiser.kernels();
         let guide = composition.guide(kernels);
         let zeros = |columns: usize| kernels.upload(vec![0.0; count * columns], [count, 1, 1, columns]);
-        let (tracked, gates) = if guide.choices.is_empty() {
-            (zeros(1), zeros(1))
-        } else {
-            let tracked = zeros(guide.terms.len());
-            (tracked.clone(), kernels.gate(&guide, &tracked))
-        };
+        let (tracked, gates) = (zeros(guide.terms.len().max(1)), zeros(1));
         // Scaling the first noise to σ is an update that follows no prediction.
         let start = &noise(&*denoiser, count, seed, 0);
-        let unguided = Guide { terms: Vec::new(), choices: Vec::new(), masks: guide.masks.clone() };
+        let unguided = Guide::of_terms(Vec::new(), guide.masks.clone());
         let (samples, denoised) = kernels.update(
             &unguided,
             Update {
@@ -71,12 +67,12 @@ impl Run {
                 extra: start,
                 guidance: 0.0,
                 clip: denoiser.clip(),
-                mix: [sigmas[0], 0.0, 0.0],
+                mix: [settings.first_sigma, 0.0, 0.0],
             },
         );
         Self {
             population: (settings.corrector == Corrector::FeynmanKac).then(|| Population::new(count, seed)),
-            sigmas: solver::schedule(sigmas, settings.steps),
+            sigmas: solver::schedule([settings.first_sigma, last_sigma], settings.steps),
             predictions: denoised.clone(),
             applied_gates: gates.clone(),
             denoiser,
@@ -128,10 +124,9 @@ impl Run {
         self.applied_gates = self.gates.clone();
         self.step += 1;
 
-        if !self.guide.choices.is_empty() && !self.is_done() {
+        if self.composition.tracks() && !self.is_done() {
             let step = Move { from: &from, to: &self.samples, predictions: &self.predictions, sigma, sigma_next };
             self.tracked = self.denoiser.kernels().track(&self.guide, &self.tracked, step);
-            self.gates = self.denoiser.kernels().gate(&self.guide, &self.tracked);
         }
         if self.settings.corrector == Corrector::Langevin && !self.is_done() {
             for _ in 0..LANGEVIN_MOVES {
@@ -154,7 +149,11 @@ impl Run {
 
     /// Predicts at `sigma` and moves the samples. Returns the predictions and their composition.
     fn advance(&mut self, sigma: f32, mix: solver::Mix) -> (Tensor<4>, Tensor<4>) {
-        let predictions = self.denoiser.denoise(&self.samples, sigma, false).denoised;
+        let Prediction { denoised: predictions, logits } =
+            self.denoiser.denoise(&self.samples, sigma, self.composition.reads_head());
+        if !self.guide.choices.is_empty() {
+            self.gates = self.denoiser.kernels().gate(&self.guide, &self.tracked, logits.as_ref());
+        }
         let extra = match mix.extra {
             solver::Extra::Noise(_) => noise(&*self.denoiser, self.samples.dims()[0], self.seed, self.draws),
             solver::Extra::Previous(_) => self.denoised.clone(),
@@ -180,10 +179,5 @@ impl Run {
     pub async fn readout(&self) -> Result<Readout, DeviceError> {
         let (predictions, gates) = (self.read(&self.predictions).await?, self.read(&self.applied_gates).await?);
         Ok(Readout::new(&self.composition, &predictions, &gates, self.settings.guidance, self.sigmas[self.step - 1]))
-    }
-
-    /// The model's own estimate of which concepts hold of each of the finished samples.
-    pub async fn lifts(&self, samples: &[f32], sigmas: &[f32]) -> Result<Vec<Lift>, DeviceError> {
-        Lift::measure(&*self.denoiser, &self.composition, samples, sigmas).await
     }
 }

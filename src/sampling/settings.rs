@@ -1,9 +1,10 @@
 //! What the user may choose about sampling, and which choices go together.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::Composition;
-use crate::concept::Concept;
+use crate::composition::Composition;
 
 pub const MAX_STEPS: usize = 2000;
 pub const MAX_GUIDANCE: f32 = 100.0;
@@ -33,8 +34,12 @@ macro_rules! named_choice {
 named_choice!(Method {
     /// The paper's rule, on the learned scores
     Sum = "sum",
-    /// Draw a layout that satisfies the expression, then sum the placed objects' scores
+    /// The sum, with NOT and OR weighted by each concept's probability
+    Logic = "logic",
+    /// Draw a layout that satisfies the expression, then ask for its objects by position
     Grounded = "grounded",
+    /// The network reads each conjunction as one condition
+    Joint = "joint",
 });
 
 named_choice!(Solver {
@@ -59,42 +64,23 @@ named_choice!(Corrector {
 pub struct Defaults {
     pub steps: usize,
     pub guidance: f32,
-    /// The guidance for a `sum` of objects and relations in which nothing has a position. Such terms are spread thin
-    /// and need a harder push, which would crowd a scene of placed objects with extra ones.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unplaced_guidance: Option<f32>,
     pub method: Method,
     /// The first noise level and the last; those between are evenly spaced in `ln σ`.
     pub sigmas: [f32; 2],
-    /// The first level when every concept has a position. The levels above it would only add other objects.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub placed_sigma: Option<f32>,
-    /// The noise levels at which lift is measured: those that decide the layout.
+    /// The noise levels at which a finished sample is asked whether its concepts hold.
     pub lift_sigmas: Vec<f32>,
+    /// Numbers for special cases, which the model's vocabulary names and reads.
+    #[serde(flatten)]
+    pub tuned: BTreeMap<String, f32>,
 }
 
 impl Defaults {
-    pub fn guidance_for(&self, method: Method, concepts: &[Concept]) -> f32 {
-        let is_unplaced = |concept: &Concept| matches!(concept, Concept::Object(_) | Concept::Related(..));
-        let applies = method == Method::Sum && concepts.iter().all(is_unplaced);
-        self.unplaced_guidance.filter(|_| applies).unwrap_or(self.guidance)
-    }
-
-    /// The first noise level and the last, for the concepts that are sampled: those of the layout, if there is one.
-    pub fn sigmas_for(&self, concepts: &[Concept]) -> [f32; 2] {
-        let applies = !concepts.is_empty() && concepts.iter().all(|concept| matches!(concept, Concept::Placed(..)));
-        [self.placed_sigma.filter(|_| applies).unwrap_or(self.sigmas[0]), self.sigmas[1]]
-    }
-
     pub fn fault(&self) -> Option<&'static str> {
         let is_level = |sigma: &f32| (1e-6..=1e6).contains(sigma);
-        let is_refused = |guidance| Options { guidance, ..Options::default() }.resolve(self).is_err();
-        if is_refused(None) || is_refused(self.unplaced_guidance) {
-            Some("the default steps or guidance are out of range")
-        } else if !self.sigmas.iter().chain(&self.lift_sigmas).all(is_level) || self.sigmas[0] <= self.sigmas[1] {
+        if !self.sigmas.iter().chain(&self.lift_sigmas).all(is_level) || self.sigmas[0] <= self.sigmas[1] {
             Some("noise levels must be from 1e-6 to 1e6, and the first above the last")
-        } else if self.placed_sigma.is_some_and(|sigma| !(sigma > self.sigmas[1] && sigma <= self.sigmas[0])) {
-            Some("the first noise level for placed objects must be between the model's first and last")
+        } else if Options::default().resolve(self).is_err() {
+            Some("the default steps or guidance are out of range")
         } else if !(1..=16).contains(&self.lift_sigmas.len()) {
             Some("there must be from 1 to 16 noise levels for lift")
         } else {
@@ -108,7 +94,7 @@ impl Defaults {
 pub struct SettingsError(pub String);
 
 /// The user's choices; what is absent comes from the model.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(rename_all = "camelCase")]
 pub struct Options {
@@ -118,7 +104,10 @@ pub struct Options {
     /// Multiplies every guidance term [default: the model's]
     #[cfg_attr(feature = "cli", arg(long, value_name = "G", allow_negative_numbers = true))]
     pub guidance: Option<f32>,
-    /// How unplaced objects and relations are composed [default: the model's]
+    /// The noise level that sampling starts from [default: the model's full noise, or less under a layout]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIGMA", allow_negative_numbers = true))]
+    pub first_sigma: Option<f32>,
+    /// How the concepts are composed [default: the model's]
     #[cfg_attr(feature = "cli", arg(long))]
     pub method: Option<Method>,
     /// [default: ancestral]
@@ -130,7 +119,7 @@ pub struct Options {
     /// Particles for each picture, with the feynman-kac corrector [default: 4]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub particles: Option<usize>,
-    /// Draw N candidates and keep the one that the model's own lift scores rank first [default: 1]
+    /// Draw N candidates and keep the one that the model itself finds likeliest to hold [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub best_of: Option<usize>,
 }
@@ -140,6 +129,7 @@ pub struct Options {
 pub struct Settings {
     pub steps: usize,
     pub guidance: f32,
+    pub first_sigma: f32,
     pub method: Method,
     pub solver: Solver,
     pub corrector: Corrector,
@@ -152,6 +142,7 @@ impl From<Settings> for Options {
         Self {
             steps: Some(settings.steps),
             guidance: Some(settings.guidance),
+            first_sigma: Some(settings.first_sigma),
             method: Some(settings.method),
             solver: Some(settings.solver),
             corrector: Some(settings.corrector),
@@ -172,15 +163,20 @@ impl Options {
         let settings = Settings {
             steps: count("steps", self.steps.unwrap_or(defaults.steps), MAX_STEPS)?,
             guidance: self.guidance.unwrap_or(defaults.guidance),
+            first_sigma: self.first_sigma.unwrap_or(defaults.sigmas[0]),
             method: self.method.unwrap_or(defaults.method),
             solver: self.solver.unwrap_or(Solver::Ancestral),
             corrector,
             particles: count("particles", self.particles.unwrap_or(if resamples { 4 } else { 1 }), MAX_PARTICLES)?,
             best_of: count("best-of", self.best_of.unwrap_or(1), MAX_BEST_OF)?,
         };
-        let Settings { guidance, solver, particles, .. } = settings;
+        let (Settings { guidance, first_sigma, solver, particles, .. }, last) = (settings, defaults.sigmas[1]);
         Err(SettingsError(if !(0.0..=MAX_GUIDANCE).contains(&guidance) {
             format!("guidance must be from 0 to {MAX_GUIDANCE}, not {guidance}")
+        } else if !(first_sigma > last && first_sigma <= 1e6) {
+            format!(
+                "first-sigma must be above the model's last noise level, {last}, and at most 1e6, not {first_sigma}"
+            )
         } else if resamples && solver != Solver::Ancestral {
             format!("the feynman-kac corrector needs the ancestral solver: under {solver}, copied particles never part")
         } else if !resamples && particles > 1 {
@@ -195,17 +191,21 @@ impl Settings {
     /// Refuses an expression that these settings give no meaning to.
     pub fn admit(&self, composition: &Composition) -> Result<(), SettingsError> {
         let Self { solver, corrector, .. } = self;
-        let has_or = !composition.choices.is_empty();
         let or = "OR (or NOT of an AND group)";
-        Err(SettingsError(if has_or && *solver != Solver::Ancestral {
+        Err(SettingsError(if composition.tracks() && *solver != Solver::Ancestral {
             format!("{or} has no meaning with the {solver} solver: it tracks densities along the ancestral path")
-        } else if has_or && *corrector != Corrector::None {
+        } else if composition.tracks() && *corrector != Corrector::None {
             format!("{or} has no meaning with the {corrector} corrector: it tracks densities along the ancestral path")
         } else if composition.has_boxes() && *corrector == Corrector::FeynmanKac {
             "IN has no meaning with the feynman-kac corrector: a boxed term is the score of no density".into()
         } else {
             return Ok(());
         }))
+    }
+
+    /// Whether densities can be tracked along the samples' path.
+    pub fn can_track(&self) -> bool {
+        self.solver == Solver::Ancestral && self.corrector == Corrector::None
     }
 
     /// Times that one run calls the denoiser.

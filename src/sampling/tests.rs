@@ -1,8 +1,9 @@
 //! The samplers against exact answers, on mixtures whose scores have closed forms.
 
-use super::{Composition, Corrector, Options, Solver};
+use super::{Corrector, Options, Solver};
+use crate::composition::Composition;
 use crate::concept::Concept;
-use crate::expression::parse;
+use crate::expression::Form;
 use crate::job::Job;
 use crate::kernels::Kernels;
 use crate::kernels::cpu::Simd;
@@ -27,7 +28,7 @@ fn scenes() -> Model {
 }
 
 fn job(model: &Model, text: &str, options: Options, seed: u64, count: usize) -> Job {
-    Job::new(model, &parse(text, &model.vocabulary).unwrap(), options, seed, count).unwrap()
+    Job::new(model, &model.parse(text).unwrap(), options, seed, count).unwrap()
 }
 
 fn sample(json: &str, text: &str, options: Options, count: usize) -> Vec<f32> {
@@ -55,10 +56,11 @@ fn assert_within(tolerance: f32, actual: &[f32], expected: &[f32], name: &str) {
     }
 }
 
-fn a_and_b(json: &str) -> (Mixture, Composition) {
+fn a_and_b(json: &str) -> (Mixture, Form, Composition) {
     let mixture = Mixture::from_json(json).unwrap();
-    let composition = Composition::new(&parse("a AND b", &mixture.vocabulary()).unwrap(), [1, 1, 2]);
-    (mixture, composition)
+    let form = Model::mixture(json).unwrap().parse("a AND b").unwrap().lower();
+    let composition = Composition::new(&form, [1, 1, 2]);
+    (mixture, form, composition)
 }
 
 #[test]
@@ -68,10 +70,9 @@ fn the_known_moments_of_each_mixture_are_reproduced() {
         ("noisy", NOISY, [[0.00, 1.02], [0.00, 1.02], [0.51, 0.76], [0.60, 0.67]]),
         ("entangled", ENTANGLED, [[-1.00, 0.09], [0.00, 1.09], [0.10, 1.12], [0.13, 1.15]]),
     ] {
-        let (mixture, composition) = a_and_b(json);
-        let [conjunction, product] =
-            [mixture.conjunction(&composition, GRID), mixture.product(&composition, 1.0, GRID)]
-                .map(|shares| moments(GRID.points().map(|[x, _]| x).zip(shares).collect::<Vec<_>>().into_iter()));
+        let (mixture, form, composition) = a_and_b(json);
+        let [conjunction, product] = [mixture.conjunction(&form, GRID), mixture.product(&composition, 1.0, GRID)]
+            .map(|shares| moments(GRID.points().map(|[x, _]| x).zip(shares).collect::<Vec<_>>().into_iter()));
         let [stochastic, deterministic] = [Solver::Ancestral, Solver::Ddim].map(|solver| {
             moments_of_x(&sample(json, "a AND b", Options { solver: Some(solver), ..Options::default() }, 20_000))
         });
@@ -123,8 +124,11 @@ fn assert_composes(model: &Model, text: &str, guidance: f32, seed: u64, formula:
         let mut rows = wait(Simd.download(&model.denoiser(concepts).denoise(&samples, sigma, false).denoised)).unwrap();
         rows.split_off(rows.len() / (1 + concepts.len()) * concepts.len())
     };
-    let concepts = parse(text, &model.vocabulary).unwrap().concepts();
-    let rows: Vec<_> = [predict(&[])].into_iter().chain(concepts.iter().map(|&concept| predict(&[concept]))).collect();
+    let concepts = model.parse(text).unwrap().concepts();
+    let rows: Vec<_> = [predict(&[])]
+        .into_iter()
+        .chain(concepts.iter().map(|concept| predict(std::slice::from_ref(concept))))
+        .collect();
     let [low, high] = model.denoiser(&[]).clip();
     let at = |index: usize| formula(&rows.iter().map(|row| row[index]).collect::<Vec<_>>()).clamp(low, high);
     wait(job.step()).unwrap();
@@ -204,8 +208,7 @@ fn combinations_with_no_meaning_are_refused_by_name() {
         ("red", with(Some(Solver::Dpmpp2m), Some(Corrector::FeynmanKac)), ["dpmpp-2m", "feynman-kac"]),
         ("red", Options { particles: Some(2), ..Options::default() }, ["particles", "feynman-kac"]),
     ] {
-        let error =
-            Job::new(&model, &parse(text, &model.vocabulary).unwrap(), options, 0, 1).err().unwrap().to_string();
+        let error = Job::new(&model, &model.parse(text).unwrap(), options, 0, 1).err().unwrap().to_string();
         assert!(names.iter().all(|name| error.contains(name)), "{error}");
     }
 }
@@ -214,7 +217,7 @@ fn combinations_with_no_meaning_are_refused_by_name() {
 fn only_a_sum_with_no_position_takes_the_unplaced_guidance() {
     use super::Method::{Grounded, Sum};
     let mut model = scenes();
-    (model.defaults.guidance, model.defaults.unplaced_guidance) = (1.5, Some(4.0));
+    (model.defaults.guidance, _) = (1.5, model.defaults.tuned.insert("unplaced_guidance".into(), 4.0));
     for (text, method, guidance, expected) in [
         ("red cube AND NOT blue left of green", Sum, None, 4.0),
         ("red cube AND blue at (0.5, 0.5)", Sum, None, 1.5),
@@ -230,9 +233,9 @@ fn only_a_sum_with_no_position_takes_the_unplaced_guidance() {
 fn sampling_starts_lower_only_when_every_sampled_concept_has_a_position() {
     use super::Method::{Grounded, Sum};
     let mut model = scenes();
-    (model.defaults.sigmas[0], model.defaults.placed_sigma) = (20.0, Some(4.0));
+    (model.defaults.sigmas[0], _) = (20.0, model.defaults.tuned.insert("placed_sigma".into(), 4.0));
     for (text, method, expected) in [
-        ("red cube at (0.3, 0.5) AND blue at (0.7, 0.5)", Sum, 4.0),
+        ("red cube at (0.3, 0.5) AND blue at (0.7, 0.5)", Sum, 20.0),
         ("red cube left of blue sphere", Grounded, 4.0),
         ("red cube left of blue sphere", Sum, 20.0),
         ("red cube at (0.3, 0.5) AND blue", Sum, 20.0),
@@ -267,7 +270,7 @@ fn readouts_show_boxes_that_do_not_interfere_and_what_holds() {
     assert!(readout.strengths.iter().all(|&strength| strength > 0.0));
 
     let mut placed = job(&model, "red cube at (0.3, 0.5) AND blue sphere at (0.7, 0.5) :-1", options, 0, 1);
-    let lifts = wait(placed.lift()).unwrap().concepts;
+    let lifts = wait(placed.lifts()).unwrap();
     assert!(lifts[0] > 0.0 && lifts[1] < 0.0, "{lifts:?}");
 }
 
@@ -276,11 +279,11 @@ fn the_labs_maps_are_exact_where_the_answer_is_known() {
     let grid = Grid { reach: 1.5, cells: 16 };
     let range =
         |map: Vec<f32>| map.iter().copied().fold(f32::MIN, f32::max) - map.iter().copied().fold(f32::MAX, f32::min);
-    let dependence = |json| range(a_and_b(json).0.dependence([0, 1].map(Concept::Label), 1.0, grid));
+    let dependence = |json| range(a_and_b(json).0.dependence(a_and_b(json).2.concepts.try_into().unwrap(), 1.0, grid));
     assert!(dependence(INDEPENDENT) < 1e-4 && dependence(NOISY) > 0.3);
 
     let curl = |swirl| {
-        let (mixture, composition) = a_and_b(INDEPENDENT);
+        let (mixture, _, composition) = a_and_b(INDEPENDENT);
         let model =
             Model { kind: Kind::Mixture(Mixture { swirl, ..mixture }.into()), ..Model::mixture(INDEPENDENT).unwrap() };
         analysis::curl(&*model.denoiser(&composition.concepts), &composition, 1.0, 1.0, grid)

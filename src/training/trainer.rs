@@ -8,7 +8,6 @@ use anyhow::{Result, ensure};
 use super::checkpoint::Progress;
 use super::optimiser::Optimiser;
 use super::{Checkpoint, Objective, backend};
-use crate::concept::Vocabulary;
 use crate::expression::{Expression, parse};
 use crate::job::Job;
 use crate::kernels::cpu::Simd;
@@ -16,6 +15,7 @@ use crate::model::Model;
 use crate::picture::Picture;
 use crate::random::Random;
 use crate::sampling::{Method, Options};
+use crate::worlds::AnyVocabulary;
 use crate::{files, wait};
 
 const WARM_UP_STEPS: f64 = 100.0;
@@ -116,19 +116,17 @@ fn save(checkpoint: &Checkpoint, paths: &Paths) -> Result<()> {
     Ok(())
 }
 
-fn sheet_rows(vocabulary: &Vocabulary) -> Result<Vec<Expression>> {
+fn sheet_rows(vocabulary: &AnyVocabulary) -> Result<Vec<Expression>> {
     let rows: Vec<_> = match vocabulary {
-        Vocabulary::Scenes { .. } => [
+        AnyVocabulary::Scenes(_) => [
             "red cube at (0.25, 0.6) AND blue sphere at (0.7, 0.4)",
             "yellow cylinder AND green cube",
             "cyan sphere left of purple cube",
         ]
         .into_iter()
-        .map(|text| parse(text, vocabulary))
+        .map(|text| parse(text, &*vocabulary.reader()))
         .collect::<Result<_, _>>()?,
-        Vocabulary::Labels { labels } => {
-            (0..labels.len().min(5)).map(|label| Expression::Concept(crate::concept::Concept::Label(label))).collect()
-        }
+        _ => vocabulary.examples().into_iter().take(5).map(Expression::Concept).collect(),
     };
     Ok([vec![Expression::And(Vec::new())], rows].concat())
 }

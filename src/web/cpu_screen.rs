@@ -38,7 +38,7 @@ impl Screen {
     pub fn draw(&mut self, pictures: &Tensor<4>, gain: f32, pixels: Pixels) -> Result<(), DeviceError> {
         let ([_, size, ..], data) = (pictures.dims(), pictures.to_data());
         let values = &data.as_slice::<f32>().expect("every tensor holds f32")[..3 * size * size];
-        let picture = Picture::square(values.iter().map(|value| pixels.decode(value * gain)));
+        let picture = Picture::new(size, values.iter().map(|value| pixels.decode(value * gain)));
         let rgba: Vec<_> =
             picture.rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
         if [self.canvas.width(), self.canvas.height()] != [size as u32; 2] {

@@ -71,7 +71,7 @@ impl Job {
 
     /// Finishes, and gives the lift of each of the report's concepts.
     pub async fn lifts(&self) -> Result<Vec<f32>, JsValue> {
-        Ok(self.borrow_mut()?.lift().await?.concepts)
+        Ok(self.borrow_mut()?.lifts().await?)
     }
 
     /// Finishes, and gives the picture as a PNG that carries its recipe.

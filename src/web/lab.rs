@@ -5,10 +5,9 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
 use super::{Model, from_js, named_error};
-use crate::expression;
+use crate::composition::Composition;
 use crate::job::JobError;
 use crate::model::{self, Kind};
-use crate::sampling::Composition;
 use crate::worlds::mixtures::Mixture;
 use crate::worlds::mixtures::analysis::{self, Grid};
 
@@ -29,8 +28,8 @@ impl Model {
         let Kind::Mixture(mixture) = &self.0.kind else {
             return Err(named_error("SettingsError", "only a mixture has exact maps"));
         };
-        let expression = expression::parse(text, &self.0.vocabulary).map_err(JobError::from)?;
-        let composition = Composition::new(&expression, [1, 1, 2]);
+        let expression = self.0.parse(text).map_err(JobError::from)?;
+        let composition = Composition::new(&expression.lower(), [1, 1, 2]);
         require(composition.choices.is_empty() && !expression.has_box(), "exact maps take no OR and no IN")?;
         Ok((mixture, composition))
     }
@@ -50,8 +49,8 @@ impl Model {
 
     /// Each cell's share of the components that the expression is true of; all 0 if there are none.
     pub fn conjunction(&self, text: &str, grid: JsValue) -> Result<Vec<f32>, JsValue> {
-        let (mixture, composition) = self.exact(text)?;
-        Ok(mixture.conjunction(&composition, read_grid(grid)?))
+        let (mixture, _) = self.exact(text)?;
+        Ok(mixture.conjunction(&self.0.parse(text).map_err(JobError::from)?.lower(), read_grid(grid)?))
     }
 
     /// Each cell's share of the product of experts.

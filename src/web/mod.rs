@@ -15,13 +15,12 @@ use web_sys::OffscreenCanvas;
 
 use self::job::Job;
 use self::screen::Screen;
-use crate::concept::Vocabulary;
-use crate::expression;
 use crate::job::JobError;
 use crate::kernels::DeviceError;
 use crate::model;
 use crate::picture::Recipe;
 use crate::sampling::{Defaults, Options, SettingsError};
+use crate::worlds::AnyVocabulary;
 
 /// Unless something calls the static constructors, the linker runs them all at every call of every export. That
 /// includes each JavaScript object that Rust makes or drops, and burn's GPU runtime has hundreds of constructors.
@@ -71,7 +70,7 @@ impl From<JobError> for JsValue {
                 )
                 .into()
             }
-            JobError::Grounding(_) => named_error("ExpressionError", error),
+            JobError::Refused(_) => named_error("ExpressionError", error),
             JobError::Settings(_) | JobError::Overflow => named_error("SettingsError", error),
             JobError::Device(error) => error.into(),
         }
@@ -122,7 +121,7 @@ impl Model {
     pub fn info(&self) -> JsValue {
         #[derive(Serialize)]
         struct Info<'a> {
-            vocabulary: &'a Vocabulary,
+            vocabulary: &'a AnyVocabulary,
             defaults: &'a Defaults,
             hash: &'a str,
             size: Option<usize>,
@@ -138,14 +137,14 @@ impl Model {
 
     /// The expression's tree, with the canonical text of every node.
     pub fn parse(&self, text: &str) -> Result<JsValue, JsValue> {
-        let expression = expression::parse(text, &self.0.vocabulary).map_err(JobError::from)?;
-        Ok(to_js(&expression.view(&self.0.vocabulary)))
+        let expression = self.0.parse(text).map_err(JobError::from)?;
+        Ok(to_js(&self.0.view(&expression)))
     }
 
     /// `options` may have `steps`, `guidance`, `method`, `solver`, `corrector`, `particles` and `bestOf`.
     /// `count` is 1 for a network.
     pub fn start(&self, text: &str, options: JsValue, seed: f64, count: f64) -> Result<Job, JsValue> {
-        let expression = expression::parse(text, &self.0.vocabulary).map_err(JobError::from)?;
+        let expression = self.0.parse(text).map_err(JobError::from)?;
         let options: Options = from_js(options)?;
         let whole = |name: &str, number: f64| match number.fract() {
             0.0 if number >= 0.0 => Ok(number as u64),

@@ -12,7 +12,9 @@ use burn_flex::{Flex, FlexTensor};
 
 use super::epilogue::Epilogue;
 use super::{Array, Simd, add_chunks, array, attention, conv, layout, tensor};
-use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Norm, Resampling, Steering, Stock, Window};
+use crate::kernels::{
+    AttentionShape, Conv, Fusion, Guide, Kernels, Move, Norm, Resampling, Steering, Stock, Update, Window,
+};
 
 /// Weights change at every step, so they stay plain matrices and are laid out at each use.
 /// The operations that only imported networks use are left to plain burn.
@@ -88,6 +90,18 @@ impl Kernels for DifferentiableSimd {
         record([pictures], &Simd.frame(pictures, size), move |gradient, _| {
             [Some(storage(layout::frame(&gradient, [dims[1], dims[2]]), dims))]
         })
+    }
+
+    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
+        Simd.update(guide, update)
+    }
+
+    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
+        Simd.track(guide, tracked, step)
+    }
+
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>, logits: Option<&Tensor<4>>) -> Tensor<4> {
+        Simd.gate(guide, tracked, logits)
     }
 }
 

@@ -5,6 +5,7 @@ mod attention;
 mod autodiff;
 mod conv;
 mod epilogue;
+mod guidance;
 mod lanes;
 mod layout;
 mod matmul;
@@ -23,7 +24,7 @@ pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
 
 use super::layers::{Norm, Resampling, Steering, joined};
-use super::{AttentionShape, Conv, ConvShape, Fusion, Kernels};
+use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Move, Update};
 
 pub struct Simd;
 
@@ -76,6 +77,18 @@ impl Kernels for Simd {
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {
         let [rows, _, _, channels] = pictures.dims();
         tensor(layout::frame(&array(pictures), size), [rows, size[0], size[1], channels])
+    }
+
+    fn update(&self, guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
+        guidance::update(guide, update)
+    }
+
+    fn track(&self, guide: &Guide, tracked: &Tensor<4>, step: Move) -> Tensor<4> {
+        guidance::track(guide, tracked, step)
+    }
+
+    fn gate(&self, guide: &Guide, tracked: &Tensor<4>, logits: Option<&Tensor<4>>) -> Tensor<4> {
+        guidance::gate(guide, tracked, logits)
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::vocabulary::Labels;
 use crate::concept::Concept;
 use crate::evaluation::classifier::Classifier;
 use crate::evaluation::results::percent;
@@ -12,7 +13,6 @@ use crate::expression::Expression;
 use crate::picture::Picture;
 use crate::random::Random;
 use crate::worlds::labels::folder::{Catalogue, Folder};
-use crate::worlds::scenes::truth::holds_given;
 
 /// One picture in this many is kept from the classifier, to test it on.
 const HELD_OUT_EVERY: usize = 10;
@@ -76,7 +76,7 @@ impl Examiner for Attributes {
     fn passes(&self, picture: &Picture, expression: &Expression) -> Result<bool> {
         ensure!(!expression.has_box(), "the classifier reads whole pictures, so it cannot judge IN");
         let labels = self.read(picture.values())?;
-        Ok(holds_given(expression, &|concept, _| matches!(concept, Concept::Label(label) if labels[label])))
+        Ok(expression.lower().holds(&|literal| labels[*literal.concept.meaning::<usize>()]))
     }
 }
 
@@ -95,14 +95,14 @@ impl HeldOut {
 
 /// `count` of a real picture's labels, negated where it lacks them. Each is as likely to be had as lacked, while the
 /// picture has both kinds left: otherwise a set of rare labels would be tested on little but NOT.
-fn task(catalogue: &Catalogue, count: usize, random: &mut Random) -> Expression {
+fn task(catalogue: &Catalogue, concepts: &[Concept], count: usize, random: &mut Random) -> Expression {
     let truths = catalogue.truths(random.below(catalogue.paths.len()));
     let mut labels: Vec<_> = (0..truths.len()).collect();
     random.shuffle(&mut labels);
     let literal = |_| {
         let wanted = random.chance(0.5);
         let label = labels.remove(labels.iter().position(|&label| truths[label] == wanted).unwrap_or(0));
-        let concept = Expression::Concept(Concept::Label(label));
+        let concept = Expression::from(concepts[label].clone());
         if truths[label] { concept } else { Expression::Not(concept.into()) }
     };
     Expression::all((0..count).map(literal).collect())
@@ -110,8 +110,9 @@ fn task(catalogue: &Catalogue, count: usize, random: &mut Random) -> Expression 
 
 /// Seeded tasks of each of these numbers of attributes that the labels allow.
 pub fn tasks(catalogue: &Catalogue, counts: &[usize], tasks: u64, seed: u32) -> Vec<(String, Vec<Expression>)> {
+    let concepts = Labels { labels: catalogue.labels.clone() }.concepts();
     let group = |&count: &usize| {
-        let task = |index| task(catalogue, count, &mut Random::new(&[seed.into(), count as u64, index]));
+        let task = |index| task(catalogue, &concepts, count, &mut Random::new(&[seed.into(), count as u64, index]));
         (format!("{count} attribute{}", if count == 1 { "" } else { "s" }), (0..tasks).map(task).collect())
     };
     counts.iter().filter(|count| (1..=catalogue.labels.len()).contains(count)).map(group).collect()

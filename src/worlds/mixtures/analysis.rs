@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
-use super::Mixture;
+use super::{Mixture, log_sum};
+use crate::composition::Composition;
 use crate::concept::{Concept, Point};
+use crate::expression::{Form, Literal};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Kernels, Update};
-use crate::sampling::{Composition, Denoiser};
+use crate::sampling::Denoiser;
 
 /// `cells × cells` points over `[−reach, reach]²`, row by row from the top left.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -49,31 +51,23 @@ impl Grid {
     }
 }
 
-fn log_sum(logs: impl Iterator<Item = f32> + Clone) -> f32 {
-    let peak = logs.clone().fold(f32::NEG_INFINITY, f32::max);
-    if peak.is_finite() { peak + logs.map(|log| (log - peak).exp()).sum::<f32>().ln() } else { peak }
-}
-
 impl Mixture {
     /// `ln p(x, members)` at a noise level, up to a constant that is the same for all members.
     fn log_joint(&self, members: &[usize], point: Point, sigma: f32) -> f32 {
         log_sum(members.iter().map(|&member| self.components[member].explain(point, sigma).0))
     }
 
-    /// The components that have every concept of positive weight, and none of negative weight.
-    pub fn conjunction(&self, composition: &Composition, grid: Grid) -> Vec<f32> {
+    /// The components that the form is true of.
+    pub fn conjunction(&self, form: &Form, grid: Grid) -> Vec<f32> {
         let mut members = self.members(None);
-        for term in composition.terms.iter().filter(|term| term.weight != 0.0) {
-            let having = self.members(Some(composition.concepts[term.row - 1]));
-            members.retain(|member| having.contains(member) == (term.weight > 0.0));
-        }
+        members.retain(|member| form.holds(&|literal: &Literal| self.members(Some(&literal.concept)).contains(member)));
         grid.shares(|point| self.log_joint(&members, point, 0.0))
     }
 
     /// `p(x) Π (p(x|cᵢ) / p(x))^wᵢ`: what summed scores are said to sample.
     pub fn product(&self, composition: &Composition, guidance: f32, grid: Grid) -> Vec<f32> {
         let all = self.members(None);
-        let members: Vec<_> = composition.concepts.iter().map(|&concept| self.members(Some(concept))).collect();
+        let members: Vec<_> = composition.concepts.iter().map(|concept| self.members(Some(concept))).collect();
         grid.shares(|point| {
             let prior = self.log_joint(&all, point, 0.0);
             let evidence = |row: usize| self.log_joint(&members[row - 1], point, 0.0) - prior;
@@ -83,7 +77,8 @@ impl Mixture {
 
     /// `ln [p(a, b|x) / (p(a|x) p(b|x))]` at a noise level. Adding scores is exact where it does not vary with `x`.
     pub fn dependence(&self, concepts: [Concept; 2], sigma: f32, grid: Grid) -> Vec<f32> {
-        let (all, [first, second]) = (self.members(None), concepts.map(|concept| self.members(Some(concept))));
+        let (all, [first, second]) =
+            (self.members(None), concepts.each_ref().map(|concept| self.members(Some(concept))));
         let both: Vec<_> = first.iter().copied().filter(|member| second.contains(member)).collect();
         let ratio = |point| {
             let [both, all, first, second] = [&both, &all, &first, &second].map(|it| self.log_joint(it, point, sigma));

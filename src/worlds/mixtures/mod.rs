@@ -7,11 +7,11 @@ use std::rc::Rc;
 use burn::tensor::Tensor;
 use serde::Deserialize;
 
-use crate::concept::{Concept, Point, Vocabulary};
+use crate::concept::{Concept, Point};
 use crate::kernels::Kernels;
 use crate::kernels::cpu::Simd;
-use crate::networks::file::MAX_LABELS;
 use crate::sampling::{Defaults, Denoiser, Method, Prediction};
+use crate::worlds::labels::vocabulary::{Labels, MAX_LABELS};
 
 pub const MAX_COMPONENTS: usize = 256;
 /// Means and standard deviations beyond this would leave single precision too coarse for the last steps.
@@ -96,8 +96,8 @@ impl Mixture {
         Ok(Self { components, swirl: 0.0, labels })
     }
 
-    pub fn vocabulary(&self) -> Vocabulary {
-        Vocabulary::Labels { labels: self.labels.clone() }
+    pub fn vocabulary(&self) -> Labels {
+        Labels { labels: self.labels.clone() }
     }
 
     /// σ runs from 80 to 0.002, and further where the mixture is so wide or so sharp that it must.
@@ -108,26 +108,44 @@ impl Mixture {
         Defaults {
             steps: 600,
             guidance: 1.0,
-            unplaced_guidance: None,
             method: Method::Sum,
             sigmas: [(30.0 * extent).max(80.0), (sharpest / 30.0).clamp(1e-6, 0.002)],
-            placed_sigma: None,
-            lift_sigmas: [0.25, 0.5, 1.0].map(|share| share * extent.max(1e-6)).into(),
+            lift_sigmas: vec![(sharpest / 10.0).max(1e-6)],
+            tuned: Default::default(),
         }
     }
 
     /// The indices of the components of which the concept holds.
-    pub fn members(&self, concept: Option<Concept>) -> Vec<usize> {
-        let holds = |component: &Component| match concept {
-            Some(Concept::Label(label)) => component.labels.iter().any(|own| same_label(own, &self.labels[label])),
-            _ => true,
-        };
+    pub fn members(&self, concept: Option<&Concept>) -> Vec<usize> {
+        let label = concept.map(|concept| &self.labels[*concept.meaning::<usize>()]);
+        let holds = |it: &Component| label.is_none_or(|label| it.labels.iter().any(|own| same_label(own, label)));
         (0..self.components.len()).filter(|&index| holds(&self.components[index])).collect()
     }
 
-    pub fn denoiser(self: &Rc<Self>, rows: Vec<Option<Concept>>) -> impl Denoiser + use<> {
-        Conditioned { rows: rows.into_iter().map(|concept| self.members(concept)).collect(), mixture: self.clone() }
+    pub fn excludes(&self, first: &Concept, second: &Concept) -> bool {
+        let having_second = self.members(Some(second));
+        !self.members(Some(first)).iter().any(|member| having_second.contains(member))
     }
+
+    pub fn denoiser(self: &Rc<Self>, concepts: &[Concept]) -> impl Denoiser + use<> {
+        let rows = [None].into_iter().chain(concepts.iter().map(Some));
+        Conditioned { rows: rows.map(|concept| self.members(concept)).collect(), mixture: self.clone() }
+    }
+}
+
+/// `ln Σ exp`
+fn log_sum(logs: impl Iterator<Item = f32> + Clone) -> f32 {
+    let peak = logs.clone().fold(f32::NEG_INFINITY, f32::max);
+    if peak.is_finite() { peak + logs.map(|log| (log - peak).max(-60.0).exp()).sum::<f32>().ln() } else { peak }
+}
+
+/// The exact log-odds that a point came from one of the members, which are in order.
+fn log_odds(explanations: &[(f32, Point)], members: &[usize]) -> f32 {
+    let [inside, outside] = [true, false].map(|is_inside| {
+        let side = (0..explanations.len()).filter(move |index| members.binary_search(index).is_ok() == is_inside);
+        log_sum(side.map(|index| explanations[index].0))
+    });
+    (inside - outside).clamp(-1e6, 1e6)
 }
 
 struct Conditioned {
@@ -148,11 +166,11 @@ impl Denoiser for Conditioned {
         [f32::MIN, f32::MAX]
     }
 
-    fn denoise(&self, samples: &Tensor<4>, sigma: f32, _: bool) -> Prediction {
+    fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
         let samples = samples.to_data();
         let points: &[Point] = samples.as_slice::<f32>().expect("every tensor holds f32").as_chunks().0;
         let mut denoised = Vec::with_capacity(points.len() * self.rows.len() * 2);
-        let mut explanations = Vec::new();
+        let (mut explanations, mut logits) = (Vec::new(), Vec::new());
         for &point in points {
             explanations.clear();
             explanations.extend(self.mixture.components.iter().map(|component| component.explain(point, sigma)));
@@ -168,8 +186,13 @@ impl Denoiser for Conditioned {
                     [total + share, x + share * clean[0], y + share * clean[1]]
                 });
                 denoised.extend([x / total + error[0], y / total + error[1]]);
+                if with_logits {
+                    logits.extend([log_odds(&explanations, members), 0.0, 0.0, 0.0]);
+                }
             }
         }
-        Prediction { denoised: Simd.upload(denoised, [points.len() * self.rows.len(), 1, 1, 2]), logits: None }
+        let rows = points.len() * self.rows.len();
+        let logits = with_logits.then(|| Simd.upload(logits, [rows, 1, 1, 4]));
+        Prediction { denoised: Simd.upload(denoised, [rows, 1, 1, 2]), logits }
     }
 }

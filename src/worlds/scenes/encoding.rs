@@ -1,8 +1,8 @@
 //! A statement as the network reads it: a token for each named object, and the sum of their descriptions.
 //! Trained models depend on every index here.
 
+use super::description::Description;
 use super::statement::{Named, Place, Statement, Tie, Zone};
-use crate::concept::Description;
 use crate::networks::{Alphabet, Condition, Features};
 
 const COLOURS: usize = 6;

@@ -59,15 +59,14 @@ impl Examples for Scenes {
         }
         Card {
             architecture,
-            vocabulary: scene::vocabulary(),
+            vocabulary: scene::vocabulary().into(),
             pixels: Pixels { ground: GROUND[0], spread: 0.2 },
             sampling: Defaults {
                 steps: 20,
                 guidance: 1.5,
-                unplaced_guidance: None,
                 method: Method::Grounded,
                 sigmas: [20.0, 0.08].map(|sigma| sigma * self.scale()),
-                placed_sigma: None,
+                tuned: Default::default(),
                 lift_sigmas: [3.0, 4.0, 5.0].map(|sigma| sigma * self.scale()).into(),
             },
             pictures_seen: 0,

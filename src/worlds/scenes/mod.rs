@@ -2,15 +2,19 @@
 
 #[cfg(feature = "cli")]
 mod camera;
+pub mod claim;
+pub mod description;
 pub mod encoding;
 #[cfg(feature = "cli")]
 pub mod examples;
+mod grounding;
 #[cfg(feature = "cli")]
 pub mod judge;
 #[cfg(feature = "cli")]
 pub mod prompts;
 #[cfg(feature = "cli")]
 pub mod quality;
+mod reader;
 #[cfg(feature = "cli")]
 pub mod render;
 #[cfg(feature = "cli")]
@@ -24,3 +28,4 @@ pub mod statement;
 pub mod tasks;
 #[cfg(feature = "cli")]
 pub mod truth;
+pub mod vocabulary;

@@ -1,8 +1,8 @@
 //! What training says about its scenes.
 
+use super::description::Description;
 use super::scene::{COLOURS, RANGE, SHAPES, Scene, random_description, random_point};
 use super::statement::{Named, Object, Place, Statement, Tie, Zone};
-use crate::concept::Description;
 use crate::random::Random;
 
 /// The most objects and ties in a statement that training makes.

@@ -78,7 +78,7 @@ mod tests {
         let pictures = |scenes: &[Vec<f32>], contrast: f32| -> Vec<_> {
             scenes
                 .iter()
-                .map(|scene| Picture::square(scene.iter().map(|value| 0.5 + contrast * (value - 0.5))))
+                .map(|scene| Picture::new(SIZE, scene.iter().map(|value| 0.5 + contrast * (value - 0.5))))
                 .collect()
         };
         let reference = pictures(&scenes[..200], 1.0);

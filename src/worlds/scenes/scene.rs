@@ -1,7 +1,9 @@
 //! What a scene holds, and the prior over scenes.
 
+use super::description::{Description, Relation};
 pub use super::statement::{Object, distance};
-use crate::concept::{Description, Point, Relation, Vocabulary};
+use super::vocabulary::Scenes;
+use crate::concept::Point;
 use crate::random::Random;
 
 /// The width and height of a picture, in the units of its geometry. The judge reads a pixel to the unit.
@@ -19,12 +21,8 @@ pub const MAX_OBJECTS: usize = 5;
 /// The most centres that random placement readily finds room for.
 pub const MAX_PLACEABLE: usize = 10;
 
-pub fn vocabulary() -> Vocabulary {
-    Vocabulary::Scenes {
-        colours: COLOURS.map(String::from).into(),
-        shapes: SHAPES.map(String::from).into(),
-        range: RANGE,
-    }
+pub fn vocabulary() -> Scenes {
+    Scenes { colours: COLOURS.map(String::from).into(), shapes: SHAPES.map(String::from).into(), range: RANGE }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,6 +1,7 @@
 //! All that can be said of a scene in one breath: one concept, or a whole conjunction of them.
 
-use crate::concept::{Description, Point, Relation};
+use super::description::{Description, Relation};
+use crate::concept::Point;
 
 /// How far a centre may lie from the point that was asked for: about half an object's radius.
 pub const PLACE_TOLERANCE: f32 = 0.06;

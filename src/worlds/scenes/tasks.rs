@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::concept::{Concept, Description, Relation};
+use super::claim::Claim;
+use super::description::{Description, Relation};
 use crate::expression::Expression;
 use crate::random::Random;
 use crate::worlds::scenes::scene::{MAX_OBJECTS, Object, Scene};
@@ -56,23 +57,23 @@ fn relations(count: usize, random: &mut Random) -> Task {
         let [subject, object] = pair.map(|index| &witness.objects[index]);
         let true_ones: Vec<_> =
             Relation::ALL.into_iter().filter(|it| it.holds(subject.centre, object.centre)).collect();
-        Concept::Related(describe(subject), true_ones[random.below(true_ones.len())], describe(object))
+        Claim::Related(describe(subject), true_ones[random.below(true_ones.len())], describe(object))
     };
     Task { expression: all(pairs.into_iter().map(relate)), witness, objects }
 }
 
-fn all(concepts: impl Iterator<Item = Concept>) -> Expression {
-    Expression::all(concepts.map(Expression::Concept).collect())
+fn all(concepts: impl Iterator<Item = Claim>) -> Expression {
+    Expression::all(concepts.map(|claim| crate::worlds::scenes::scene::vocabulary().concept(claim).into()).collect())
 }
 
 impl Family {
     pub fn task(self, concepts: usize, random: &mut Random) -> Task {
-        let (witness, concept): (_, fn(&Object) -> Concept) = match self {
+        let (witness, concept): (_, fn(&Object) -> Claim) = match self {
             Self::Positions => {
-                (Scene::with_count(concepts, random), |it| Concept::Placed(Description::default(), it.centre))
+                (Scene::with_count(concepts, random), |it| Claim::Placed(Description::default(), it.centre))
             }
-            Self::Placed => (Scene::with_count(concepts, random), |it| Concept::Placed(describe(it), it.centre)),
-            Self::Unplaced => (distinct_scene(concepts, random), |it| Concept::Object(describe(it))),
+            Self::Placed => (Scene::with_count(concepts, random), |it| Claim::Placed(describe(it), it.centre)),
+            Self::Unplaced => (distinct_scene(concepts, random), |it| Claim::Object(describe(it))),
             Self::Relations => return relations(concepts, random),
         };
         Task { expression: all(witness.objects.iter().map(concept)), witness, objects: concepts }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, bail, ensure};
 
 use super::table::{Row, Table};
-use crate::networks::file::MAX_LABELS;
+use crate::worlds::labels::vocabulary::MAX_LABELS;
 
 /// Spreadsheets write TRUE and FALSE in the language of their user.
 const YES: [&str; 10] = ["true", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "✓"];

@@ -14,14 +14,15 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use self::listing::Listing;
-use crate::concept::Vocabulary;
+use super::vocabulary::Labels;
 use crate::files;
-use crate::networks::file::MAX_LABELS;
 use crate::networks::{Alphabet, Card, Condition, Pixels};
 use crate::random::Random;
 use crate::sampling::{Defaults, Method};
 use crate::training::examples::{Example, Examples, Probe};
 use crate::training::presets::Preset;
+use crate::worlds::AnyVocabulary;
+use crate::worlds::labels::vocabulary::MAX_LABELS;
 
 /// All the pictures stay in memory, at three bytes a pixel.
 const MAX_BYTES: usize = 8 << 30;
@@ -89,8 +90,8 @@ impl Catalogue {
         Ok(Self { paths, labels, members, notes })
     }
 
-    pub fn vocabulary(&self) -> Vocabulary {
-        Vocabulary::Labels { labels: self.labels.clone() }
+    pub fn vocabulary(&self) -> AnyVocabulary {
+        Labels { labels: self.labels.clone() }.into()
     }
 
     pub fn count(&self, label: usize) -> usize {
@@ -190,10 +191,9 @@ impl Examples for Folder {
             sampling: Defaults {
                 steps: 30,
                 guidance: 2.5,
-                unplaced_guidance: None,
-                method: Method::Sum,
+                method: Method::Logic,
                 sigmas: [first, 0.04],
-                placed_sigma: None,
+                tuned: Default::default(),
                 lift_sigmas: [0.02, 0.05, 0.12].map(|share| share * first).into(),
             },
             pictures_seen: 0,

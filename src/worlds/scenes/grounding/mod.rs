@@ -15,9 +15,12 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
-use super::{Expression, MAX_CONCEPTS};
-use crate::concept::{Concept, Description, Point, Vocabulary};
+use crate::concept::Point;
+use crate::expression::{Expression, Form, MAX_CONCEPTS};
 use crate::random::Random;
+use crate::worlds::scenes::claim::Claim;
+use crate::worlds::scenes::description::Description;
+use crate::worlds::scenes::vocabulary::Scenes;
 use goals::{Demand, Goal, Role};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -32,9 +35,9 @@ pub enum GroundingError {
 }
 
 /// Replaces the unplaced objects and the relations by placed objects that satisfy them.
-pub fn ground(expression: &Expression, vocabulary: &Vocabulary, seed: u64) -> Result<Expression, GroundingError> {
-    let Vocabulary::Scenes { colours, shapes, range } = vocabulary else { return Ok(expression.clone()) };
-    let sorted = sorted(expression, vocabulary);
+pub fn ground(expression: &Expression, scenes: &Scenes, seed: u64) -> Result<Expression, GroundingError> {
+    let Scenes { colours, shapes, range } = scenes;
+    let sorted = sorted(&expression.lower());
     let goal = Goal::new(&sorted);
     let demands = goal.demands();
     if !demands.iter().any(Demand::needs_layout) {
@@ -43,21 +46,20 @@ pub fn ground(expression: &Expression, vocabulary: &Vocabulary, seed: u64) -> Re
 
     let stage = Stage { colours: colours.len(), shapes: shapes.len(), range: *range, seed };
     let Some(plan) = branches::choose(&[&goal], &stage, &mut Budget::full())? else {
-        return Err(GroundingError::Impossible { clauses: conflict::clauses(&goal, &stage, vocabulary) });
+        return Err(GroundingError::Impossible { clauses: conflict::clauses(&goal, &stage) });
     };
     // Room to spare can rule out an alternative that the bare rules allow, so it is asked for first.
     let roomy = solver::solve(&plan.demands, &stage, true, &mut Budget::full());
     let solution = roomy.ok().flatten().unwrap_or(plan.solution);
 
     let remainder = Remainder { demands: &demands, chosen: &plan.chosen, solution: &solution }.of(&goal);
-    let taken: Vec<Point> =
-        remainder.iter().flat_map(|rest| Goal::new(rest).demands()).filter_map(|demand| demand.position()).collect();
+    let taken: Vec<Point> = Goal::new(&remainder).demands().iter().filter_map(|demand| demand.position()).collect();
 
-    let mut terms = layout::draw(&solution, &taken, &stage);
-    if terms.is_empty() && remainder.as_ref() == Some(&sorted) {
+    let mut terms = layout::draw(&solution, &taken, &stage, scenes);
+    if terms.is_empty() && remainder == sorted {
         return Ok(expression.clone());
     }
-    terms.extend(remainder);
+    terms.push(remainder.expression());
     let grounded = Expression::all(terms);
     match grounded.concepts().len() {
         count if count > MAX_CONCEPTS => Err(GroundingError::TooManyConcepts { count }),
@@ -65,27 +67,18 @@ pub fn ground(expression: &Expression, vocabulary: &Vocabulary, seed: u64) -> Re
     }
 }
 
-/// The same expression in an order that owes nothing to the typed one.
-fn sorted(expression: &Expression, vocabulary: &Vocabulary) -> Expression {
-    let mut terms: Vec<_> = expression.children().iter().map(|term| sorted(term, vocabulary)).collect();
+/// The same form in an order that owes nothing to the typed one.
+fn sorted(form: &Form) -> Form {
+    let mut parts: Vec<_> = form.parts().iter().map(sorted).collect();
     // Words come before numbers, so that dragging an object or a weight does not reorder the terms.
-    terms.sort_by_cached_key(|term| {
-        let text = term.canonical(vocabulary);
+    parts.sort_by_cached_key(|part| {
+        let text = part.expression().canonical();
         (text.replace(|c: char| !c.is_alphabetic(), ""), text)
     });
-    with_children(expression, terms)
-}
-
-/// A node like `expression` over other children, of which a node that takes one must be given one.
-fn with_children(expression: &Expression, mut children: Vec<Expression>) -> Expression {
-    match *expression {
-        Expression::Concept(concept) => Expression::Concept(concept),
-        Expression::Weighted(_, weight) => children.remove(0).weighted(weight),
-        Expression::Within(_, region) => Expression::Within(Box::new(children.remove(0)), region),
-        Expression::Not(_) => Expression::Not(Box::new(children.remove(0))),
-        Expression::And(_) => Expression::all(children),
-        Expression::Or(_) => Expression::any(children),
-        Expression::Mean(_) => Expression::Mean(children),
+    match form {
+        Form::Literal(_) => form.clone(),
+        Form::All(_) => Form::All(parts),
+        Form::Any(_, weight) => Form::Any(parts, *weight),
     }
 }
 
@@ -98,20 +91,14 @@ struct Remainder<'a> {
 }
 
 impl Remainder<'_> {
-    fn of(&self, goal: &Goal) -> Option<Expression> {
+    fn of(&self, goal: &Goal) -> Form {
         match goal.role {
-            Role::Demand(demand) if self.solution.meets(&demand) => None,
+            Role::Demand(demand) if self.solution.meets(&demand) => Form::NOTHING,
             Role::Any(id) if goal.demands().iter().any(|own| own.depends_on_layout(self.demands)) => {
                 self.of(&goal.parts[self.chosen[&id]])
             }
-            Role::Demand(_) | Role::Any(_) | Role::Nothing => Some(goal.expression.clone()),
-            Role::All => {
-                let left: Vec<_> = goal.parts.iter().filter_map(|part| self.of(part)).collect();
-                // The terms that stay in a MEAN keep the share that they had.
-                let is_mean = matches!(goal.expression, Expression::Mean(_));
-                let share = if is_mean { left.len() as f32 / goal.parts.len() as f32 } else { 1.0 };
-                (!left.is_empty()).then(|| with_children(goal.expression, left).weighted(share))
-            }
+            Role::Demand(_) | Role::Any(_) => goal.form.clone(),
+            Role::All => Form::all(goal.parts.iter().map(|part| self.of(part))),
         }
     }
 }
@@ -173,11 +160,10 @@ fn overlaps(first: Description, second: Description) -> bool {
 }
 
 /// The descriptions in a concept.
-fn descriptions(concept: Concept) -> impl Iterator<Item = Description> {
+fn descriptions(concept: Claim) -> impl Iterator<Item = Description> {
     let found = match concept {
-        Concept::Label(_) => [None, None],
-        Concept::Object(object) | Concept::Placed(object, _) => [Some(object), None],
-        Concept::Related(subject, _, object) => [Some(subject), Some(object)],
+        Claim::Object(object) | Claim::Placed(object, _) => [Some(object), None],
+        Claim::Related(subject, _, object) => [Some(subject), Some(object)],
     };
     found.into_iter().flatten()
 }

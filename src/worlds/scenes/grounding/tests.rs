@@ -1,15 +1,17 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::concept::Relation;
-use crate::expression::tests::{labels, scenes};
-use crate::expression::{Region, parse};
+use crate::expression::parse;
+use crate::vocabulary::Vocabulary;
+use crate::worlds::scenes::description::Relation;
+use crate::worlds::scenes::scene::vocabulary as scenes;
+use crate::worlds::scenes::statement::Object;
 
 const COLOURS: [&str; 6] = ["red", "green", "blue", "yellow", "purple", "cyan"];
 const SHAPES: [&str; 3] = ["cube", "sphere", "cylinder"];
 
 fn read(text: &str) -> Expression {
-    parse(text, &scenes()).unwrap()
+    parse(text, &*scenes().reader()).unwrap()
 }
 
 fn grounded(text: &str, seed: u64) -> Expression {
@@ -18,7 +20,7 @@ fn grounded(text: &str, seed: u64) -> Expression {
 
 /// The canonical text without positions.
 fn outline(text: &str, seed: u64) -> String {
-    let text = grounded(text, seed).canonical(&scenes());
+    let text = grounded(text, seed).canonical();
     let mut parts = text.split(" at (");
     let first = parts.next().unwrap().to_owned();
     parts.fold(first, |outline, part| outline + "@" + part.split_once(')').unwrap().1)
@@ -26,8 +28,8 @@ fn outline(text: &str, seed: u64) -> String {
 
 fn placed(expression: &Expression) -> Vec<(Description, Point)> {
     let mut found = Vec::new();
-    for demand in Goal::new(expression).demands() {
-        if let Some(object) = descriptions(demand.concept).next().zip(demand.position()) {
+    for demand in Goal::new(&expression.lower()).demands() {
+        if let Some(object) = descriptions(demand.claim).next().zip(demand.position()) {
             found.extend((!found.contains(&object)).then_some(object));
         }
     }
@@ -35,7 +37,7 @@ fn placed(expression: &Expression) -> Vec<(Description, Point)> {
 }
 
 fn position(expression: &Expression, name: &str) -> Point {
-    placed(expression).into_iter().find(|(description, _)| description.name(&scenes()) == name).unwrap().1
+    placed(expression).into_iter().find(|(description, _)| scenes().describe(*description) == name).unwrap().1
 }
 
 fn spacing(expression: &Expression) -> f32 {
@@ -73,9 +75,6 @@ fn an_expression_with_nothing_to_ground_is_unchanged() {
     {
         assert_eq!(grounded(text, 1), read(text));
     }
-    let vocabulary = labels(&["a", "b"]);
-    let expression = parse("b OR a", &vocabulary).unwrap();
-    assert_eq!(ground(&expression, &vocabulary, 1), Ok(expression));
 }
 
 #[test]
@@ -86,13 +85,13 @@ fn each_object_is_placed_once_with_its_weight_and_the_rest_stays() {
         ("cube left of cube AND cube right of cube", "cube@ AND cube@"),
         ("cube at (0.85, 0.5) AND cube left of cube", "cube@ AND cube@"),
         ("red IN (0, 0, 0.5, 1) AND red IN (0.5, 0, 1, 1)", "red@ AND red@"),
-        ("MEAN(red cube, NOT blue) :3", "red cube@ :1.5 AND (MEAN(NOT blue) :0.5) :3"),
-        ("red cube AND blue :-0.5 AND green :0", "red cube@ AND blue :-0.5 AND green :0"),
+        ("MEAN(red cube, NOT blue) :3", "red cube@ :1.5 AND NOT blue :1.5"),
+        ("red cube AND blue :-0.5 AND green :0", "red cube@ AND blue :-0.5"),
         ("NOT (NOT red OR blue)", "red@ AND NOT blue"),
         ("red AND NOT cube AND NOT sphere", "red cylinder@ AND NOT cube AND NOT sphere"),
         ("red AND blue AND NOT red left of blue", "red@ AND blue@"),
         ("red AND NOT red left of blue", "red@ AND NOT red left of blue"),
-        ("red AND NOT (green AND blue)", "red@ AND NOT (blue AND green)"),
+        ("red AND NOT (green AND blue)", "red@ AND (NOT blue OR NOT green)"),
         ("red AND (blue at (0.3, 0.3) OR green at (0.7, 0.7))", "red@ AND (blue@ OR green@)"),
         ("red left of blue AND (red at (0.3, 0.3) OR red at (0.85, 0.7))", "blue@ AND red@"),
         ("red at (0.85, 0.5) AND red left of blue AND (red at (0.2, 0.2) OR NOT red)", "blue@ AND red@ AND red@"),
@@ -248,31 +247,18 @@ fn random_text(random: &mut Random, depth: usize) -> String {
 
 /// Whether an expression is true of a scene of objects with a colour, a shape and a centre.
 fn holds(expression: &Expression, scene: &[(usize, usize, Point)]) -> bool {
-    let fitting =
-        |wanted: Description| scene.iter().filter(move |object| wanted.fits(object.0, object.1)).map(|object| object.2);
-    match *expression {
-        Expression::Concept(Concept::Label(_)) => unreachable!(),
-        Expression::Concept(Concept::Object(object)) => fitting(object).count() > 0,
-        Expression::Concept(Concept::Placed(object, centre)) => fitting(object).any(|at| at == centre),
-        Expression::Concept(Concept::Related(subject, relation, object)) => {
-            fitting(subject).any(|first| fitting(object).any(|second| relation.holds(first, second)))
-        }
-        Expression::Within(ref term, Region { from, to }) => {
-            let is_inside =
-                |object: &(_, _, Point)| (0..2).all(|axis| (from[axis]..=to[axis]).contains(&object.2[axis]));
-            holds(term, &scene.iter().copied().filter(is_inside).collect::<Vec<_>>())
-        }
-        Expression::Weighted(ref term, _) => holds(term, scene),
-        Expression::Not(ref term) => !holds(term, scene),
-        Expression::And(ref terms) | Expression::Mean(ref terms) => terms.iter().all(|term| holds(term, scene)),
-        Expression::Or(ref terms) => terms.iter().any(|term| holds(term, scene)),
-    }
+    let objects: Vec<_> = scene.iter().map(|&(colour, shape, centre)| Object { colour, shape, centre }).collect();
+    crate::worlds::scenes::truth::holds(expression, &objects)
 }
 
 fn shuffled(expression: &Expression, random: &mut Random) -> Expression {
     let mut terms: Vec<_> = expression.children().iter().map(|term| shuffled(term, random)).collect();
     random.shuffle(&mut terms);
-    with_children(expression, terms)
+    match expression {
+        Expression::And(_) => Expression::And(terms),
+        Expression::Or(_) => Expression::Or(terms),
+        _ => expression.clone(),
+    }
 }
 
 #[test]
@@ -290,7 +276,7 @@ fn a_scene_that_satisfies_the_grounded_expression_satisfies_the_typed_one() {
         assert_eq!(ground(&typed, &scenes(), seed + 1).is_ok(), outcome.is_ok(), "{text}");
         match outcome {
             Ok(result) => {
-                assert_eq!(read(&result.canonical(&scenes())), result, "{text}");
+                assert_eq!(read(&result.canonical()), result, "{text}");
                 // The sampler chooses what the result leaves open: colours, shapes, and objects in an OR.
                 let is_met = (0..300).any(|attempt| {
                     let mut scene = Vec::new();
@@ -300,11 +286,11 @@ fn a_scene_that_satisfies_the_grounded_expression_satisfies_the_typed_one() {
                         }
                     }
                     holds(&result, &scene) && {
-                        assert!(holds(&typed, &scene), "{text}\n{}\n{scene:?}", result.canonical(&scenes()));
+                        assert!(holds(&typed, &scene), "{text}\n{}\n{scene:?}", result.canonical());
                         true
                     }
                 });
-                assert!(is_met, "{text}\n{}", result.canonical(&scenes()));
+                assert!(is_met, "{text}\n{}", result.canonical());
                 satisfied += 1;
             }
             Err(GroundingError::Impossible { clauses }) => {
@@ -312,7 +298,7 @@ fn a_scene_that_satisfies_the_grounded_expression_satisfies_the_typed_one() {
                     let kept = clauses.iter().enumerate().filter(|&(index, _)| index != left_out);
                     let expression = Expression::all(kept.map(|(_, clause)| read(clause)).collect());
                     let stage = Stage { colours: 6, shapes: 3, range: [0.15, 0.85], seed };
-                    branches::choose(&[&Goal::new(&expression)], &stage, &mut Budget::full()).unwrap().is_some()
+                    branches::choose(&[&Goal::new(&expression.lower())], &stage, &mut Budget::full()).unwrap().is_some()
                 };
                 assert!(!is_possible(usize::MAX) && (0..clauses.len()).all(is_possible), "{text}: {clauses:?}");
                 refused += 1;

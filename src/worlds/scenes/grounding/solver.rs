@@ -5,7 +5,8 @@ use super::goals::Demand;
 use super::grid::{Bounds, Gap};
 use super::rules::{Condition, Rule, rules};
 use super::{Budget, GroundingError, Stage, implies};
-use crate::concept::{Concept, Description};
+use crate::worlds::scenes::claim::Claim;
+use crate::worlds::scenes::description::Description;
 
 /// Objects, and limits within which any layout of them meets the demands.
 pub struct Solution {
@@ -39,7 +40,7 @@ impl Limits {
 impl Solution {
     /// Whether the layout sees to the demand, so that the sampler need not.
     pub fn meets(&self, demand: &Demand) -> bool {
-        let Concept::Related(subject, _, object) = demand.concept else { return demand.needs_layout() };
+        let Claim::Related(subject, _, object) = demand.claim else { return demand.needs_layout() };
         let all = || self.objects.iter().enumerate();
         let fitting = |end| all().filter(move |(_, object)| implies(object.description, end)).map(|(index, _)| index);
         let is_laid_out = fitting(subject).any(|first| fitting(object).any(|second| first != second));

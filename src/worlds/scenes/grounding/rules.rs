@@ -4,7 +4,8 @@ use super::cast::Object;
 use super::goals::Demand;
 use super::grid::{Area, Gap, steps};
 use super::{Budget, Draw, GroundingError, Stage, implies, overlaps};
-use crate::concept::{Concept, Description, Relation};
+use crate::worlds::scenes::claim::Claim;
+use crate::worlds::scenes::description::{Description, Relation};
 
 const MARGIN: i32 = steps(Relation::MARGIN);
 /// Covers the rounding of placed objects to the grid.
@@ -35,15 +36,15 @@ pub fn rules(
     (0..objects.len()).for_each(|object| writer.keep_inside(object));
     for (number, demand) in demands.iter().enumerate() {
         let written = writer.rules.len();
-        match (demand.concept, demand.is_wanted()) {
-            (Concept::Related(subject, relation, object), true) => {
+        match (demand.claim, demand.is_wanted()) {
+            (Claim::Related(subject, relation, object), true) => {
                 writer.relate([subject, object], relation, demand.area, number)
             }
-            (Concept::Related(subject, relation, object), false) => {
+            (Claim::Related(subject, relation, object), false) => {
                 writer.unrelate([subject, object], relation, demand.area, number)
             }
-            (Concept::Object(description), false) => writer.exclude(description, demand.area, number),
-            (Concept::Placed(description, point), false) => {
+            (Claim::Object(description), false) => writer.exclude(description, demand.area, number),
+            (Claim::Placed(description, point), false) => {
                 writer.exclude(description, demand.area.meet(Area::around(point.map(steps), MARGIN)), number);
             }
             _ => {}

@@ -3,7 +3,9 @@
 use super::goals::Demand;
 use super::grid::{Area, steps};
 use super::{Stage, descriptions};
-use crate::concept::{Concept, Description, Point};
+use crate::concept::Point;
+use crate::worlds::scenes::claim::Claim;
+use crate::worlds::scenes::description::Description;
 
 pub struct Object {
     pub description: Description,
@@ -34,7 +36,7 @@ pub fn cast(demands: &[Demand], stage: &Stage) -> Option<Vec<Object>> {
     let mut objects: Vec<Object> = Vec::new();
     let wanted = || demands.iter().filter(|demand| demand.is_wanted());
     for demand in wanted() {
-        if let Concept::Placed(description, point) = demand.concept {
+        if let Claim::Placed(description, point) = demand.claim {
             let spot = Area::around(point.map(steps), 0);
             if !demand.area.contains(spot) {
                 return None;
@@ -46,7 +48,7 @@ pub fn cast(demands: &[Demand], stage: &Stage) -> Option<Vec<Object>> {
     }
     for demand in wanted().filter(|demand| demand.needs_layout()) {
         let mut other_end = None;
-        for description in descriptions(demand.concept) {
+        for description in descriptions(demand.claim) {
             let serves = |&index: &usize| {
                 let object = &objects[index];
                 object.description == description && Some(index) != other_end && object.can_enter(demand.area, stage)

@@ -1,13 +1,11 @@
 //! Finds the clauses to blame when there is no layout.
 
 use super::goals::{Goal, Role};
-use super::{Budget, Stage, branches, with_children};
-use crate::concept::Vocabulary;
-use crate::expression::Expression;
+use super::{Budget, Stage, branches};
 
 /// The names of clauses of an impossible goal that conflict. Each is needed, unless the budget ran out first.
-pub fn clauses(goal: &Goal, stage: &Stage, vocabulary: &Vocabulary) -> Vec<String> {
-    let (names, goals): (Vec<_>, Vec<_>) = split(goal).into_iter().unzip();
+pub fn clauses(goal: &Goal, stage: &Stage) -> Vec<String> {
+    let goals = split(goal);
     let mut budget = Budget::full();
     let mut blamed: Vec<usize> = (0..goals.len()).collect();
     // Leaving out long runs first clears the many innocent clauses in few searches.
@@ -24,18 +22,13 @@ pub fn clauses(goal: &Goal, stage: &Stage, vocabulary: &Vocabulary) -> Vec<Strin
             }
         }
         if budget.0 == 0 || (run == 1 && blamed.len() == before) {
-            return blamed.into_iter().map(|clause| names[clause].canonical(vocabulary)).collect();
+            return blamed.into_iter().map(|clause| goals[clause].form.expression().canonical()).collect();
         }
         run = run.div_ceil(2);
     }
 }
 
-/// The smallest parts that must all hold, each with an expression that has the NOTs, weights and boxes above it.
-fn split<'a>(goal: &'a Goal) -> Vec<(Expression, &'a Goal<'a>)> {
-    let Role::All = goal.role else { return vec![(goal.expression.clone(), goal)] };
-    let wrap = |(name, part)| match goal.expression {
-        Expression::Mean(_) => (name, part),
-        outer => (with_children(outer, vec![name]), part),
-    };
-    goal.parts.iter().flat_map(split).map(wrap).collect()
+/// The smallest parts that must all hold.
+fn split<'a>(goal: &'a Goal) -> Vec<&'a Goal<'a>> {
+    if let Role::All = goal.role { goal.parts.iter().flat_map(split).collect() } else { vec![goal] }
 }

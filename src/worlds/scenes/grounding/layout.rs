@@ -3,9 +3,12 @@
 use super::grid::{Area, Bounds, Spot, point, steps};
 use super::solver::Solution;
 use super::{Draw, Stage};
-use crate::concept::{Concept, Description, Point};
+use crate::concept::Point;
 use crate::expression::Expression;
 use crate::random::Random;
+use crate::worlds::scenes::claim::Claim;
+use crate::worlds::scenes::description::Description;
+use crate::worlds::scenes::vocabulary::Scenes;
 
 /// Objects whose centres are this far apart do not hide each other.
 const SPACING: i32 = steps(0.24) + 1;
@@ -13,7 +16,7 @@ const SPACING: i32 = steps(0.24) + 1;
 const CAPACITY: usize = 12;
 
 /// A placed, weighted concept for each object that the user did not place, clear of the `taken` positions.
-pub fn draw(solution: &Solution, taken: &[Point], stage: &Stage) -> Vec<Expression> {
+pub fn draw(solution: &Solution, taken: &[Point], stage: &Stage, scenes: &Scenes) -> Vec<Expression> {
     let objects = &solution.objects;
     let mut free: Vec<usize> = (0..objects.len()).filter(|&index| objects[index].position.is_none()).collect();
     free.sort_by_cached_key(|&index| stage.random(Draw::Order, [objects[index].name, 0]).bits());
@@ -42,7 +45,8 @@ pub fn draw(solution: &Solution, taken: &[Point], stage: &Stage) -> Vec<Expressi
     terms.sort_by_key(|&(index, _)| objects[index].name);
     let term = |(index, spot)| {
         let centre = point(spot).map(|at| at.clamp(stage.range[0], stage.range[1]));
-        Expression::Concept(Concept::Placed(describe(solution, index, stage), centre)).weighted(objects[index].weight)
+        Expression::from(scenes.concept(Claim::Placed(describe(solution, index, stage), centre)))
+            .weighted(objects[index].weight)
     };
     terms.into_iter().map(term).collect()
 }

@@ -1,10 +1,67 @@
-//! Reading and writing the concepts of a vocabulary of labels, which may hold any characters at all.
+//! The vocabulary of labels, which may hold any characters at all.
 
-use super::error::{ParseError, excerpt};
-use super::hints::{self, OPERATORS};
-use super::tokens::{Cursor, Kind, Token, fold, tokenize};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-pub struct Labels<'a> {
+use crate::concept::Concept;
+use crate::expression::hints::{self, OPERATORS};
+use crate::expression::tokens::{Cursor, Kind, Token, fold, tokenize};
+use crate::expression::{Expression, ParseError, Reader, excerpt};
+use crate::networks::{Alphabet, Condition};
+use crate::sampling::Defaults;
+use crate::vocabulary::Vocabulary;
+
+pub const MAX_LABELS: usize = 1024;
+
+/// Plain labels, each true or false of the whole picture. A concept's meaning is the `usize` index of its label.
+/// With none, the model is unconditional.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Labels {
+    pub labels: Vec<String>,
+}
+
+impl Labels {
+    /// One for each label. Naming a label looks at every other, so keep the list where it is needed often.
+    pub fn concepts(&self) -> Vec<Concept> {
+        let spelling = Spelling::new(&self.labels);
+        (0..self.labels.len()).map(|label| spelling.concept(label)).collect()
+    }
+
+    pub fn condition_of(label: usize) -> Condition {
+        Condition { summary: vec![(label, 1.0)], ..Condition::default() }
+    }
+}
+
+impl Vocabulary for Labels {
+    fn reader(&self) -> Box<dyn Reader + '_> {
+        Box::new(Spelling::new(&self.labels))
+    }
+
+    fn alphabet(&self) -> Alphabet {
+        Alphabet { summary: self.labels.len(), token: 0, tokens: 0 }
+    }
+
+    fn condition(&self, concept: &Concept) -> Condition {
+        Self::condition_of(*concept.meaning())
+    }
+
+    fn examples(&self) -> Vec<Concept> {
+        let spelling = Spelling::new(&self.labels);
+        (0..self.labels.len().min(8)).map(|label| spelling.concept(label)).collect()
+    }
+
+    fn fault(&self, _: &Defaults) -> Option<&'static str> {
+        let is_sound = self.labels.len() <= MAX_LABELS && self.labels.iter().all(|label| !label.trim().is_empty());
+        (!is_sound).then_some("the vocabulary has a blank label, or more than 1024")
+    }
+
+    fn parts(&self, concept: &Concept) -> serde_json::Value {
+        json!({ "label": self.labels[*concept.meaning::<usize>()] })
+    }
+}
+
+/// Reads and writes labels.
+struct Spelling<'a> {
     names: &'a [String],
     /// The tokens of each label as typed without quotes; none for a label that cannot be, such as `mean`.
     bare: Vec<Vec<Token>>,
@@ -23,8 +80,8 @@ fn quote(name: &str) -> String {
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-impl<'a> Labels<'a> {
-    pub fn new(names: &'a [String]) -> Self {
+impl<'a> Spelling<'a> {
+    fn new(names: &'a [String]) -> Self {
         let bare = |name: &String| {
             let tokens = tokenize(name, 0..name.len()).ok()?;
             let has = |kind| tokens.iter().any(|token| token.kind == kind);
@@ -34,7 +91,7 @@ impl<'a> Labels<'a> {
     }
 
     /// The label as it must be typed to be read back in any expression.
-    pub fn name(&self, index: usize) -> String {
+    fn name(&self, index: usize) -> String {
         let (name, tokens) = (&self.names[index], &self.bare[index]);
         let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
         // Beside `black and white`, a bare `black` could run on into the operator after it.
@@ -46,19 +103,23 @@ impl<'a> Labels<'a> {
         if is_plain && !self.bare.iter().enumerate().any(clashes) { name.clone() } else { quote(name) }
     }
 
+    fn concept(&self, index: usize) -> Concept {
+        Concept::new(self.name(index), index)
+    }
+
     /// The number of tokens in the longest label that `tokens` begin with.
-    pub fn longest(&self, tokens: &[Token]) -> Option<usize> {
+    fn longest(&self, tokens: &[Token]) -> Option<usize> {
         self.bare.iter().filter(|label| starts_with(tokens, label)).map(Vec::len).max()
     }
 
     /// The quoted form of the label that an operator or a sign spells, if it spells one.
-    pub fn spelt_by(&self, token: &Token) -> Option<String> {
+    fn spelt_by(&self, token: &Token) -> Option<String> {
         let is_syntax = !matches!(token.kind, Kind::Word | Kind::Quoted | Kind::End);
         self.names.iter().find(|name| is_syntax && fold(name) == token.text).map(|name| quote(name))
     }
 
     /// Reads a label, and returns its index.
-    pub fn read(&self, cursor: &mut Cursor) -> Result<usize, ParseError> {
+    fn index(&self, cursor: &mut Cursor) -> Result<usize, ParseError> {
         // A label wins over an article.
         while cursor.is_at_article() && self.longest(cursor.rest()).is_none() {
             if !matches!(cursor.ahead(1).kind, Kind::Word | Kind::Quoted) {
@@ -126,8 +187,11 @@ impl<'a> Labels<'a> {
         let spell =
             |word: &str| self.names.iter().position(|name| name == word).map_or(word.into(), |index| self.name(index));
         let names: Vec<String> = (0..self.names.len().min(LISTED)).map(|index| excerpt(&self.name(index))).collect();
-        let listing =
-            format!("its labels {} {}", if self.names.len() > LISTED { "include" } else { "are" }, names.join(", "));
+        let listing = match self.names.len() {
+            0 => "it has no labels, so it takes only an empty expression".into(),
+            1..=LISTED => format!("its labels are {}", names.join(", ")),
+            _ => format!("its labels include {}", names.join(", ")),
+        };
         let attempt = |length| hints::unknown(cursor, cursor.span_of(length), &known, spell, &listing);
         // A few words are as long as any label gets; trying more would only cost time.
         (1..=length.min(6))
@@ -136,10 +200,26 @@ impl<'a> Labels<'a> {
             .find(|error| error.suggestion.is_some())
             .unwrap_or_else(|| attempt(length))
     }
+}
 
-    /// The error for a word where an operator should be.
-    pub fn stray(&self, cursor: &Cursor) -> ParseError {
-        if cursor.is_at_article() || self.longest(cursor.rest()).is_some() {
+impl Reader for Spelling<'_> {
+    fn read(&self, cursor: &mut Cursor) -> Result<Expression, ParseError> {
+        Ok(self.concept(self.index(cursor)?).into())
+    }
+
+    fn starts_concept(&self, cursor: &Cursor) -> bool {
+        self.longest(cursor.rest()).is_some()
+    }
+
+    fn missing(&self, cursor: &Cursor) -> Option<ParseError> {
+        [Some(cursor.peek()), cursor.previous()].into_iter().flatten().find_map(|token| {
+            let quoted = self.spelt_by(token)?;
+            Some(cursor.error(token.span.clone(), "is a label only in double quotes").suggesting(quoted))
+        })
+    }
+
+    fn stray(&self, cursor: &Cursor) -> ParseError {
+        if cursor.peek().kind != Kind::Word || cursor.is_at_article() || self.starts_concept(cursor) {
             hints::missing_operator(cursor)
         } else if matches!(&*cursor.peek().text, "at" | "left" | "right" | "behind") {
             cursor.error_here("needs a model with positions, and this one has only labels: IN confines one to a box")

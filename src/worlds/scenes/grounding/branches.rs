@@ -7,7 +7,7 @@ use super::goals::{Demand, Goal, Role};
 use super::grid::Area;
 use super::solver::{Solution, solve};
 use super::{Budget, Draw, GroundingError, Stage, descriptions};
-use crate::concept::Concept;
+use crate::worlds::scenes::claim::Claim;
 
 /// The branch taken, by the number of its `Role::Any`.
 pub type Chosen = BTreeMap<usize, usize>;
@@ -42,16 +42,14 @@ impl<'a> Progress<'a> {
 
     /// The demands that no later choice can make easier, as a second object of one description can a relation.
     fn firm_demands(&self) -> Vec<Demand> {
-        let may_add_a_twin = |demand: &Demand| match demand.concept {
-            Concept::Related(subject, _, object) if subject == object => true,
-            concept => matches!(concept, Concept::Placed(..)) || demand.area != Area::PICTURE,
+        let may_add_a_twin = |demand: &Demand| match demand.claim {
+            Claim::Related(subject, _, object) if subject == object => true,
+            concept => matches!(concept, Claim::Placed(..)) || demand.area != Area::PICTURE,
         };
         let later = self.undecided.iter().flat_map(|(_, goal)| goal.demands()).filter(Demand::is_wanted);
-        let twins: Vec<_> = later.filter(may_add_a_twin).flat_map(|demand| descriptions(demand.concept)).collect();
+        let twins: Vec<_> = later.filter(may_add_a_twin).flat_map(|demand| descriptions(demand.claim)).collect();
         let may_ease = |demand: &Demand| {
-            demand.is_wanted()
-                && demand.is_relation()
-                && descriptions(demand.concept).any(|named| twins.contains(&named))
+            demand.is_wanted() && demand.is_relation() && descriptions(demand.claim).any(|named| twins.contains(&named))
         };
         self.demands.iter().copied().filter(|demand| !may_ease(demand)).collect()
     }
