@@ -1,9 +1,12 @@
 //! The `conjoin` command. Every failure exits with status 2.
 
 mod bench;
+mod convert;
 mod eval;
+mod feed;
 mod images;
 mod models;
+mod origin;
 mod readouts;
 mod render;
 mod sample;
@@ -38,6 +41,11 @@ enum Command {
     Train(train::RunArguments),
     /// Train a small model to predict what a larger one does
     Distill(train::DistillArguments),
+    /// Write a model in fewer bits, and in the newest format
+    Convert(convert::Arguments),
+    /// Stream training examples to scripts/accelerator
+    #[command(hide = true)]
+    Feed(feed::Arguments),
     /// Measure how often a model's pictures satisfy their expressions
     Eval(eval::Arguments),
     /// Time a sampling step on this machine
@@ -64,6 +72,8 @@ fn run(command: Command) -> Result<()> {
         Command::Render(arguments) => render::run(arguments),
         Command::Train(arguments) => train::run(arguments),
         Command::Distill(arguments) => train::distill(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
+        Command::Feed(arguments) => feed::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
     }

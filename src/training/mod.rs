@@ -6,6 +6,7 @@ pub mod curriculum;
 pub mod denoising;
 pub mod distillation;
 pub mod examples;
+pub mod feed;
 pub mod growth;
 mod optimiser;
 pub mod presets;

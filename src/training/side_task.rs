@@ -15,15 +15,18 @@ use crate::networks::conditioning::{cells_between, centres};
 const TRUNK_HEAD: &str = "objects.head";
 const MIDDLE_HEAD: &str = "named.head";
 
+/// The level that each head reads.
+pub fn levels(architecture: &Architecture) -> [usize; 2] {
+    [architecture.shared.checked_sub(1).map_or(0, |block| architecture.levels()[block]), architecture.coarsest()]
+}
+
 /// One head for the end of the trunk and one for the end of the middle; none where there are no marks.
 pub fn heads(architecture: &Architecture, marks: usize) -> Vec<(String, ConvShape)> {
-    let trunk = architecture.shared.checked_sub(1).map_or(0, |block| architecture.levels()[block]);
     let head = |(name, level): (&str, usize)| {
         let (inputs, outputs) = (architecture.widths[level], marks.next_multiple_of(16));
         (name.to_owned(), ConvShape { window: Window::Point, inputs, outputs })
     };
-    let heads = [(TRUNK_HEAD, trunk), (MIDDLE_HEAD, architecture.coarsest())];
-    heads.into_iter().filter(|_| marks > 0).map(head).collect()
+    [TRUNK_HEAD, MIDDLE_HEAD].into_iter().zip(levels(architecture)).filter(|_| marks > 0).map(head).collect()
 }
 
 /// `[height, width, channels]`, with a bump at each mark that the head can know of.

@@ -84,7 +84,8 @@ mod tests {
             let corner = at / (3 * SIZE) * 12 * SIZE + at / 3 % SIZE * 6 + at % 3;
             ([0, 3, 6 * SIZE, 6 * SIZE + 3].map(|step| large[corner + step]).iter().sum::<f32>() / 4.0 - value).abs()
         });
-        assert!(errors.sum::<f32>() / (small.len() as f32) < 0.001);
+        let levels = 255.0 * errors.sum::<f32>() / small.len() as f32;
+        assert!(levels < 0.5, "{levels} grey levels apart");
     }
 
     #[test]

@@ -1,0 +1,29 @@
+//! `conjoin feed`
+
+use anyhow::Result;
+
+use super::images::ImageArguments;
+use super::{models, origin};
+use crate::training::examples::Examples;
+use crate::training::feed::feed;
+use crate::worlds::scenes::examples::Scenes;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The model that is to learn from them
+    #[arg(long, value_name = "NAME|FILE")]
+    model: String,
+    #[command(flatten)]
+    images: ImageArguments,
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+pub fn run(Arguments { model, images, seed }: Arguments) -> Result<()> {
+    let file = models::load_file(&model)?;
+    let architecture = &file.card.architecture;
+    let folder = images.load(Some(architecture.width), Some(&file.card.vocabulary))?;
+    let scenes = Scenes { size: architecture.width, alphabet: architecture.alphabet };
+    let data: &dyn Examples = folder.as_ref().map_or(&scenes, |folder| folder);
+    feed(data, file, seed, origin::COMMIT, &mut std::io::stdout().lock())
+}
