@@ -1,6 +1,6 @@
 //! The arguments of the sampler's operations: an expression flattened into guidance terms, and one step's numbers.
 
-#[cfg(any(test, feature = "checks"))]
+#[cfg(any(test, feature = "checks", all(feature = "cli", feature = "gpu")))]
 pub(super) mod cases;
 pub(super) mod stock;
 
