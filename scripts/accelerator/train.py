@@ -50,7 +50,11 @@ def check(unet: UNet, card: dict[str, Any], pool: Pool) -> None:
     first = pool.take(torch.zeros(1, dtype=torch.long, device=pool.rings.device))
     with torch.no_grad(), torch.compiler.set_stance("force_eager"):
         errors, logits, _ = objectives.predict(unet, objectives.Batch(first, card, noise=0))
-    torch.testing.assert_close([errors.item(), logits.item()], pool.header["answer"], rtol=0.03, atol=1e-4)
+    # The feed rounds pixels and features, which Conjoin's own answer does not.
+    error, logit = pool.header["answer"]
+    torch.testing.assert_close(errors.item(), error, rtol=0.03, atol=2e-5)
+    torch.testing.assert_close(logits.item(), logit, rtol=0.03, atol=0.05)
+    print(f"error {errors.item():.6f} for {error:.6f}, and logit {logits.item():.4f} for {logit:.4f}", flush=True)
 
 
 def captured(step: Callable[[], Tensor]) -> Callable[[], Tensor]:
