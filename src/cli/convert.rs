@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{models, origin};
 use crate::files;
 use crate::networks::{ModelFile, fingerprint};
+use crate::sampling::Defaults;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,9 +20,19 @@ pub struct Arguments {
     /// Bits for each weight: 16, or from 4 to 8
     #[arg(long, value_name = "N", default_value_t = 8)]
     bits: u8,
+    /// Change one of the model's sampling defaults, as in steps=12 or sigmas=[40,0.2]. It may be given several times
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
 }
 
-pub fn run(Arguments { model, out, bits }: Arguments) -> Result<()> {
+fn changed(defaults: &Defaults, change: &str) -> Result<Defaults> {
+    let (name, value) = change.split_once('=').context("it is not of the form NAME=VALUE")?;
+    let mut fields = serde_json::to_value(defaults)?;
+    fields[name] = serde_json::from_str(value).unwrap_or(value.into());
+    Ok(serde_json::from_value(fields)?)
+}
+
+pub fn run(Arguments { model, out, bits, set }: Arguments) -> Result<()> {
     ensure!(matches!(bits, 4..=8 | 16), "--bits must be 16, or from 4 to 8, not {bits}");
     ensure!(
         files::has_extension(&out, "safetensors"),
@@ -31,6 +42,12 @@ pub fn run(Arguments { model, out, bits }: Arguments) -> Result<()> {
     ensure!(!out.exists(), "{} exists: choose another --out", out.display());
     files::folder_for(&out)?;
     let ModelFile { mut card, weights, .. } = models::load_file(&model)?;
+    for change in &set {
+        card.sampling = changed(&card.sampling, change).with_context(|| format!("--set {change}"))?;
+    }
+    if let Some(fault) = card.fault() {
+        bail!("--set: {fault}");
+    }
     card.origins.push(origin::of_this_run());
     let bytes = fingerprint::seal(card, weights, bits)?;
     files::write(&out, &bytes)?;
