@@ -51,3 +51,19 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
+
+/// Fails now if [`write`] would fail later for want of a folder or of permission.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let cannot = || format!("cannot write {}", path.display());
+    tempfile::tempfile_in(folder_for(path)?).with_context(cannot)?;
+    match path.metadata() {
+        Ok(metadata) if metadata.permissions().readonly() => bail!("{}: it is read-only", cannot()),
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error).with_context(cannot),
+        _ => Ok(()),
+    }
+}
+
+/// Whether two paths lead to one file that exists, by whatever links.
+pub fn are_same(first: &Path, second: &Path) -> bool {
+    first.is_file() && second.is_file() && same_file::is_same_file(first, second).unwrap_or(false)
+}

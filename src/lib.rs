@@ -5,8 +5,14 @@ pub mod cli;
 pub mod composition;
 pub mod concept;
 #[cfg(feature = "cli")]
+pub mod cores;
+#[cfg(feature = "cli")]
+pub mod device;
+#[cfg(feature = "cli")]
 pub mod evaluation;
 pub mod expression;
+#[cfg(feature = "cli")]
+pub mod figure;
 #[cfg(feature = "cli")]
 pub mod files;
 pub mod job;
@@ -16,6 +22,8 @@ pub mod networks;
 pub mod picture;
 pub mod random;
 pub mod sampling;
+#[cfg(feature = "cli")]
+pub mod terminal;
 #[cfg(feature = "cli")]
 pub mod training;
 pub mod vocabulary;

@@ -79,6 +79,17 @@ impl Recipe {
     }
 }
 
+/// The keyword and the text of the chunk by which a PNG with no recipe is known to be ours.
+pub const MARK: [&str; 2] = ["Software", "Conjoin"];
+
+/// Whether Conjoin wrote a PNG. It puts its chunk before the pixels.
+pub fn is_ours(png: &[u8]) -> bool {
+    let is_mark = |chunk: &png::text_metadata::ITXtChunk| {
+        chunk.keyword == KEYWORD || (chunk.keyword == MARK[0] && chunk.get_text().is_ok_and(|text| text == MARK[1]))
+    };
+    png::Decoder::new(std::io::Cursor::new(png)).read_info().is_ok_and(|it| it.info().utf8_text.iter().any(is_mark))
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     pub width: usize,
@@ -121,6 +132,8 @@ impl Picture {
         let write = || {
             if let Some(recipe) = recipe {
                 encoder.add_itxt_chunk(KEYWORD.into(), serde_json::to_string(recipe).expect("a recipe is JSON"))?;
+            } else {
+                encoder.add_itxt_chunk(MARK[0].into(), MARK[1].into())?;
             }
             let mut writer = encoder.write_header()?;
             writer.write_image_data(&self.rgb)?;

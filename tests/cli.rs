@@ -1,9 +1,15 @@
 //! The `conjoin` command, run as its users run it.
 
+mod cli {
+    mod figures;
+    mod safety;
+}
+
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use conjoin::networks::ModelFile;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -31,6 +37,16 @@ impl Shell {
 
     fn run(&self, line: &str) -> String {
         self.exits(0, line)
+    }
+
+    /// It must exit with 2, and name the cause.
+    fn refuses(&self, line: &str, cause: &str) {
+        let printed = self.exits(2, line);
+        assert!(printed.contains(cause), "{line}\n{printed}");
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -124,7 +140,7 @@ fn parse_render_readouts_and_mixtures_write_what_they_say() {
 fn a_killed_run_resumes_to_the_same_weights() {
     let shell = Shell::new();
     shell.add_pictures();
-    let train = "train|--images|pictures|--size|16|--batch|4|--default-steps|1|--steps|12";
+    let train = "train|--images|pictures|--size|16|--batch|7|--default-steps|1|--steps|12";
     shell.run(&format!("{train}|--out|whole.safetensors"));
     assert!(shell.exits(2, &format!("{train}|--out|whole.safetensors")).contains("--resume"));
 
@@ -135,8 +151,10 @@ fn a_killed_run_resumes_to_the_same_weights() {
     }
     run.kill().unwrap();
     assert!(!run.wait().unwrap().success());
-    shell.run("train|--images|pictures|--resume|--out|killed.safetensors");
-    assert_eq!(shell.read("killed.safetensors"), shell.read("whole.safetensors"));
+    let resume = "train|--images|pictures|--resume|--out|killed.safetensors";
+    assert!(shell.command(resume).env("CONJOIN_THREADS", "1").output().unwrap().status.success());
+    let weights = |name| ModelFile::from_bytes(&shell.read(name)).unwrap().weights;
+    assert!(weights("killed.safetensors") == weights("whole.safetensors"));
 }
 
 #[test]
@@ -165,7 +183,7 @@ fn a_folder_of_any_size_trains_distils_samples_and_is_judged() {
     shell.add_pictures();
     let printed = shell
         .run("train|--images|pictures|--size|17|--batch|8|--steps|120|--default-steps|8|--out|teacher.safetensors");
-    assert!(printed.contains("10  blue") && printed.contains("never seen together: blue AND red"), "{printed}");
+    assert!(printed.contains("blue (10), red (10)") && printed.contains("AND has no example"), "{printed}");
     shell.run("distill|--images|pictures|--teacher|teacher.safetensors|--batch|4|--steps|120|--default-steps|8|--out|student.safetensors");
     shell.run("sample|blue|--model|student.safetensors|--out|blue.png");
     let picture = shell.picture("blue.png");
@@ -175,6 +193,12 @@ fn a_folder_of_any_size_trains_distils_samples_and_is_judged() {
     shell.run("eval|--model|student.safetensors|--images|pictures|--tasks|10|--out|found");
     let results = shell.json("found/results.json");
     assert_eq!([&results["classifier"]["allLabelsRight"], &results["rows"][0]["accuracy"]], [1.0, 1.0]);
+    assert_eq!(
+        results["classifier"]["balanced"][1],
+        serde_json::json!({ "label": "red", "accuracy": 1.0, "readable": true })
+    );
+    assert_eq!(results["nearness"]["samples"]["pictures"], 10);
+    assert!(shell.run("sample|red AND blue|--model|student.safetensors|--out|both.png").contains("write red OR blue"));
     assert!(shell.exits(2, "eval|--model|student.safetensors").contains("--images"));
 
     shell.run("train|--images|pictures|--size|128|--batch|1|--steps|1|--default-steps|1|--out|large.safetensors");
@@ -182,4 +206,37 @@ fn a_folder_of_any_size_trains_distils_samples_and_is_judged() {
     fs::write(shell.0.path().join("pictures/red/3.png"), "broken").unwrap();
     assert!(shell.exits(2, "train|--images|pictures|--out|no.safetensors").contains("3.png"));
     assert!(!shell.0.path().join("no.checkpoint").exists());
+}
+
+#[test]
+fn pictures_with_no_labels_and_of_any_shape_train_an_unconditional_model() {
+    let shell = Shell::new();
+    shell.add_pictures();
+    let train = "train|--images|pictures/red|--batch|4|--steps|1|--default-steps|1";
+    assert!(shell.run(&format!("{train}|--out|own.safetensors")).contains("unconditional"));
+    assert!(
+        shell
+            .run(&format!("{train}|--size|16x40|--out|tall.safetensors"))
+            .contains("10 pictures of another shape are kept whole")
+    );
+    for (name, size) in [("own", (30, 24)), ("tall", (16, 40))] {
+        shell.run(&format!("sample||--model|{name}.safetensors|--out|{name}.png"));
+        assert_eq!(shell.picture(&format!("{name}.png")).dimensions(), size);
+    }
+}
+
+#[test]
+fn eval_scores_no_label_that_its_classifier_cannot_read() {
+    let shell = Shell::new();
+    shell.add_pictures();
+    // Every picture is there twice, and only one of each pair is "lucky".
+    for (label, index) in ["red", "blue"].into_iter().flat_map(|label| (0..10).map(move |index| (label, index))) {
+        fs::create_dir_all(shell.path(&format!("pictures/{label}/lucky"))).unwrap();
+        let [from, to] = ["", "lucky/"].map(|folder| shell.path(&format!("pictures/{label}/{folder}{index}.png")));
+        fs::copy(from, to).unwrap();
+    }
+    shell.run("train|--images|pictures|--size|16|--batch|2|--steps|1|--default-steps|1|--out|a.safetensors");
+    let printed =
+        shell.run("eval|--model|a.safetensors|--images|pictures|--tasks|2|--expression|red|--expression|red AND lucky");
+    assert!(printed.contains("| red |") && printed.contains("Not scored: red AND lucky"), "{printed}");
 }

@@ -6,14 +6,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::images::ImageArguments;
-use super::{models, parse, print};
+use super::{eval_labels, models, parse, print};
 use crate::evaluation::suite::{Cell, Suite};
-use crate::evaluation::tally::{self, Examiner, SceneJudge};
+use crate::evaluation::tally::{self, SceneJudge};
 use crate::expression::Expression;
 use crate::files;
 use crate::picture::Picture;
 use crate::sampling::Options;
-use crate::worlds::labels::attributes::{self, Attributes};
 use crate::worlds::labels::folder::Folder;
 use crate::worlds::scenes::scene;
 use crate::worlds::scenes::tasks::Family;
@@ -58,10 +57,10 @@ struct Findings {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { model, images, tasks, seed, only, options, out, .. } = &arguments;
     let model = &models::load(model)?;
-    let size = model.card().context("a mixture has no pictures to judge")?.architecture.width;
+    let [height, size, _] = model.card().context("a mixture has no pictures to judge")?.shape();
     let expressions = arguments.expression.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
     options.resolve(&model.defaults)?;
-    let folder = images.load(Some(size), Some(&model.vocabulary))?;
+    let folder = images.to_judge([size, height], &model.vocabulary)?;
     let is_scenes = size == scene::SIZE && model.vocabulary == scene::vocabulary().into();
     ensure!(folder.is_some() || is_scenes, "the judge reads scenes, and this model draws others");
     ensure!(is_scenes || only.is_empty(), "--only chooses among the tasks for scenes");
@@ -96,21 +95,27 @@ fn scene_table(suite: &Suite, Arguments { only, concepts, .. }: &Arguments) -> R
 /// The user's own expressions or, with none, tasks read off the folder.
 fn tallies(suite: &Suite, expressions: Vec<Expression>, counts: &[usize], folder: Option<&Folder>) -> Result<Findings> {
     let Suite { model, tasks, seed, .. } = *suite;
-    let groups: Vec<_> = match folder {
-        Some(folder) if expressions.is_empty() => {
-            attributes::tasks(&folder.catalogue, if counts.is_empty() { &[1, 2, 3] } else { counts }, tasks, seed)
-        }
-        _ => expressions.into_iter().map(|it| (it.canonical(), vec![it; tasks as usize])).collect(),
-    };
-    ensure!(!groups.is_empty(), "there are too few labels for tasks of that many concepts");
-    let (classifier, held_out) = folder.map(Attributes::train).transpose()?.unzip();
-    let rows = suite.tally(groups, classifier.as_ref().map_or(&SceneJudge, |it| it as &dyn Examiner))?;
     let settings = suite.options.resolve(&model.defaults)?;
-    let json = json!({ "model": model.hash, "settings": settings, "tasks": tasks, "seed": seed, "classifier": held_out, "rows": rows });
-    let summary = held_out.map(|held_out| held_out.summary()).unwrap_or_default();
+    let (rows, mut json, table) = match folder {
+        Some(folder) => eval_labels::judge(suite, folder, &expressions, counts)?,
+        None => {
+            let groups = expressions.into_iter().map(|it| (it.canonical(), vec![it; tasks as usize])).collect();
+            let rows = suite.tally(groups, &SceneJudge)?;
+            let table = format!("{}\nMethod {}.", tally::table(&rows), settings.method);
+            (rows, json!({ "classifier": null }), table)
+        }
+    };
+    let common = [
+        ("model", json!(model.hash)),
+        ("settings", json!(settings)),
+        ("tasks", tasks.into()),
+        ("seed", seed.into()),
+        ("rows", json!(rows)),
+    ];
+    common.into_iter().for_each(|(key, value)| json[key] = value);
     Ok(Findings {
         json: serde_json::to_vec_pretty(&json)?,
-        table: format!("{}\nMethod {}. {summary}", tally::table(&rows), settings.method),
+        table,
         sheets: rows.into_iter().zip(1..).map(|(row, number)| (format!("row-{number}.png"), row.sheet)).collect(),
     })
 }

@@ -6,6 +6,7 @@ use super::images::ImageArguments;
 use super::{models, origin};
 use crate::training::examples::Examples;
 use crate::training::feed::feed;
+use crate::worlds::labels::examples::Labelled;
 use crate::worlds::scenes::examples::Scenes;
 
 #[derive(clap::Args)]
@@ -22,8 +23,9 @@ pub struct Arguments {
 pub fn run(Arguments { model, images, seed }: Arguments) -> Result<()> {
     let file = models::load_file(&model)?;
     let architecture = &file.card.architecture;
-    let folder = images.load(Some(architecture.width), Some(&file.card.vocabulary))?;
+    let folder = images.to_train_on(Some([architecture.width, architecture.height]), Some(&file.card.vocabulary))?;
+    let labelled = folder.as_ref().map(|(folder, _)| Labelled::new(folder, Some(architecture.alphabet)));
     let scenes = Scenes { size: architecture.width, alphabet: architecture.alphabet };
-    let data: &dyn Examples = folder.as_ref().map_or(&scenes, |folder| folder);
+    let data: &dyn Examples = labelled.as_ref().map_or(&scenes, |labelled| labelled);
     feed(data, file, seed, origin::COMMIT, &mut std::io::stdout().lock())
 }

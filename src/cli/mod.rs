@@ -1,12 +1,15 @@
-//! The `conjoin` command. Every failure exits with status 2.
+//! The `conjoin` command. Every failure exits with status 2, and a stop at Ctrl-C with 130.
 
 mod bench;
 mod convert;
 mod eval;
+mod eval_labels;
+mod exports;
 mod feed;
 mod images;
 mod models;
 mod origin;
+mod outputs;
 mod readouts;
 mod render;
 mod sample;
@@ -20,6 +23,7 @@ use clap::Parser;
 
 use crate::expression::Expression;
 use crate::model::Model;
+use crate::terminal::{INTERRUPTED_STATUS, Interrupted};
 
 /// Composable Diffusion: sample pictures that satisfy several concepts at once
 #[derive(Parser)]
@@ -82,6 +86,10 @@ fn run(command: Command) -> Result<()> {
 pub fn main() -> ExitCode {
     match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<Interrupted>() => {
+            eprintln!("{error}");
+            ExitCode::from(INTERRUPTED_STATUS)
+        }
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::from(2)

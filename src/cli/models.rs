@@ -5,11 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files;
 use crate::kernels::Kernels;
-use crate::kernels::cpu::Simd;
 use crate::model::{self, Model};
 use crate::networks::ModelFile;
+use crate::{device, files};
 
 pub const DEFAULT: &str = "scenes";
 const SHIPPED: [(&str, &[u8]); 2] = [
@@ -21,7 +20,7 @@ pub fn shipped_with_hash(hash: &str) -> Option<&'static str> {
     SHIPPED.iter().find(|(_, bytes)| model::hash(bytes) == hash).map(|(name, _)| *name)
 }
 
-fn bytes(source: &str) -> Result<Cow<'static, [u8]>> {
+pub fn bytes(source: &str) -> Result<Cow<'static, [u8]>> {
     if let Some((_, bytes)) = SHIPPED.iter().find(|(name, _)| *name == source) {
         return Ok(Cow::Borrowed(bytes));
     }
@@ -34,7 +33,7 @@ pub fn load(source: &str) -> Result<Model> {
     if files::has_extension(Path::new(source), "json") {
         Model::mixture(&files::read_text(Path::new(source))?).with_context(|| source.to_owned())
     } else {
-        load_network(source, Box::new(Simd))
+        load_network(source, device::sampling())
     }
 }
 

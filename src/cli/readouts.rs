@@ -1,6 +1,6 @@
 //! `conjoin sample --readouts`: what each concept did to one picture.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
@@ -14,6 +14,10 @@ use crate::{files, wait};
 
 /// Steps shown side by side.
 const MAX_COLUMNS: usize = 20;
+
+pub fn paths(folder: &Path, seed: u64) -> [PathBuf; 2] {
+    ["terms.png", "readouts.json"].map(|name| folder.join(format!("{seed:04}-{name}")))
+}
 
 /// Samples the kept candidate again, reading out every step.
 pub fn write(model: &Model, expression: &Expression, report: &Report, folder: &Path) -> Result<()> {
@@ -32,11 +36,11 @@ pub fn write(model: &Model, expression: &Expression, report: &Report, folder: &P
         }
         steps.push(readout);
     }
-    let path = |name: &str| folder.join(format!("{:04}-{name}", report.seed));
+    let [terms, readouts] = paths(folder, report.seed);
     if let Some(row) = rows.first() {
-        files::write(&path("terms.png"), &Picture::sheet(&rows.concat(), row.len()).to_png(None))?;
+        files::write(&terms, &Picture::sheet(&rows.concat(), row.len()).to_png(None))?;
     }
     let document =
         json!({ "report": report, "lifts": wait(job.lifts())?, "verdicts": wait(job.verdicts())?, "steps": steps });
-    files::write(&path("readouts.json"), &serde_json::to_vec_pretty(&document)?)
+    files::write(&readouts, &serde_json::to_vec_pretty(&document)?)
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use super::outputs::{self, Destination, columns_for, write_png};
 use super::print;
-use super::sample::{Destination, seeds};
+use crate::cores;
 use crate::picture::Picture;
 use crate::random::Random;
 use crate::worlds::scenes::render::render;
@@ -26,10 +27,19 @@ pub struct Arguments {
 
 /// Prints each scene's ground truth as a line of JSON.
 pub fn run(Arguments { seed, count, out }: Arguments) -> Result<()> {
-    let destination = Destination::new(&out)?;
-    let scenes: Vec<_> = seeds(seed, count)?.map(|seed| (seed, Scene::random(&mut Random::new(&[seed])))).collect();
-    destination
-        .write(scenes.iter().map(|(seed, scene)| (*seed, Picture::new(SIZE, render(scene, SIZE)), None)).collect())?;
+    let (destination, seeds) = (Destination::new(&out)?, outputs::seeds(seed, count)?);
+    outputs::check(&destination.paths(seeds.clone()), &[])?;
+    let scenes: Vec<_> = seeds.map(|seed| (seed, Scene::random(&mut Random::new(&[seed])))).collect();
+    let draw = |(_, scene): &(u64, Scene)| Picture::new(SIZE, render(scene, SIZE));
+    match destination {
+        Destination::Sheet(path) => {
+            write_png(path, &Picture::sheet(&cores::map(&scenes, draw), columns_for(count)), None)?
+        }
+        Destination::Folder(_) => {
+            let written = cores::map(&scenes, |scene| write_png(&destination.path_of(scene.0), &draw(scene), None));
+            written.into_iter().collect::<Result<()>>()?;
+        }
+    }
     for (seed, scene) in scenes {
         let objects = scene.objects.iter().map(|object| {
             let centre = object.centre.map(|axis| (f64::from(axis) * 1e4).round() / 1e4);

@@ -1,20 +1,27 @@
 //! `conjoin sample`
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::exports::Exports;
+use super::outputs::{self, Destination, POINTS_HEADER, write_png};
 use super::{models, parse, readouts};
 use crate::expression::Expression;
-use crate::job::{Job, MAX_SEED, Report};
+use crate::job::{Job, Report};
 use crate::model::Model;
 use crate::picture::{Picture, Recipe};
 use crate::sampling::Options;
-use crate::{files, wait};
+use crate::terminal::{self, Interrupted, Meter};
+use crate::{cores, device, files, wait};
 
-pub const MAX_PICTURES: usize = 10_000;
 const DEFAULT_POINTS: usize = 2000;
+/// The pixels that the network predicts at once, over all threads. It bounds the memory that sampling takes.
+const MAX_PIXELS_AT_ONCE: usize = 1 << 24;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,53 +48,55 @@ pub struct Arguments {
     /// Also write each concept's guidance term, strength, interference and lift to this folder
     #[arg(long, value_name = "DIR")]
     readouts: Option<PathBuf>,
+    #[command(flatten)]
+    exports: Exports,
 }
 
-/// Where pictures go.
-pub enum Destination<'a> {
-    Sheet(&'a Path),
-    Folder(&'a Path),
-}
-
-impl<'a> Destination<'a> {
-    pub fn new(out: &'a Path) -> Result<Self> {
-        let shown = out.display();
-        let is_folder = out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
-        let extension = out.extension().map(|extension| extension.to_string_lossy());
-        if !is_folder && files::has_extension(out, "png") {
-            return Ok(Self::Sheet(out));
-        } else if !is_folder && extension.is_some_and(|extension| extension.chars().all(char::is_alphabetic)) {
-            bail!("pictures are written as PNG: end --out {shown} in .png, or in / for a folder");
-        }
-        ensure!(!out.is_file(), "--out {shown} is a file, and not a folder or a .png");
-        Ok(Self::Folder(out))
+impl Arguments {
+    fn model(&self) -> &str {
+        self.model.as_deref().unwrap_or(models::DEFAULT)
     }
 
-    /// Each picture comes with its seed, and the seeds are consecutive.
-    pub fn write(&self, pictures: Vec<(u64, Picture, Option<Recipe>)>) -> Result<()> {
-        match self {
-            Self::Folder(folder) => pictures.iter().try_for_each(|(seed, picture, recipe)| {
-                files::write(&folder.join(format!("{seed:04}.png")), &picture.to_png(recipe.as_ref()))
-            }),
-            Self::Sheet(path) => {
-                let recipe = pictures[0].2.clone().map(|first| first.of_sheet(pictures.len()));
-                let cells: Vec<_> = pictures.into_iter().map(|(_, picture, _)| picture).collect();
-                let columns = cells.len().isqrt().max(8);
-                files::write(path, &Picture::sheet(&cells, columns).to_png(recipe.as_ref()))
+    fn inputs(&self) -> Vec<&Path> {
+        self.from.as_deref().into_iter().chain([Path::new(self.model())]).collect()
+    }
+}
+
+/// The progress of jobs of equal length, on any number of threads.
+struct Batch {
+    meter: Meter,
+    started: Instant,
+    jobs: usize,
+    steps_done: AtomicUsize,
+    has_failed: AtomicBool,
+}
+
+impl Batch {
+    fn start(jobs: usize) -> Self {
+        Self { meter: Meter::start(), started: Instant::now(), jobs, steps_done: 0.into(), has_failed: false.into() }
+    }
+
+    fn is_stopped(&self) -> bool {
+        terminal::is_interrupted() || self.has_failed.load(Ordering::Relaxed)
+    }
+
+    /// Takes a job's steps until it is done or the batch is stopped.
+    fn advance(&self, job: &mut Job) -> Result<()> {
+        while !job.is_done() && !self.is_stopped() {
+            wait(job.step())?;
+            let (done, all) = (1 + self.steps_done.fetch_add(1, Ordering::Relaxed), self.jobs * job.progress()[1]);
+            if self.meter.is_due() {
+                let seconds = self.started.elapsed().as_secs_f64();
+                self.meter.show(done as f64 / all as f64, seconds, [&format!("step {done} of {all}"), ""]);
             }
         }
+        Ok(())
     }
-}
-
-pub fn seeds(first: u64, count: usize) -> Result<std::ops::Range<u64>> {
-    ensure!((1..=MAX_PICTURES).contains(&count), "count must be from 1 to {MAX_PICTURES}, not {count}");
-    ensure!(first <= MAX_SEED + 1 - count as u64, "every seed must be from 0 to {MAX_SEED}");
-    Ok(first..first + count as u64)
 }
 
 pub fn run(mut arguments: Arguments) -> Result<()> {
     let recipe = arguments.from.clone().map(|path| adopt_recipe(&mut arguments, &path)).transpose()?;
-    let model = models::load(arguments.model.as_deref().unwrap_or(models::DEFAULT))?;
+    let model = models::load(arguments.model())?;
     let expression = parse(arguments.expression.as_deref().unwrap_or_default(), &model)?;
     if let Some(recipe) = recipe {
         arguments.options = recipe.options(&model, &expression);
@@ -132,22 +141,74 @@ fn announce(
     notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
 
-fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Result<()> {
-    let destination = Destination::new(&arguments.out)?;
-    let seeds = seeds(arguments.seed, arguments.count.unwrap_or(1))?;
+/// Refuses what would fail or do harm later, and returns how many threads to sample on.
+fn prepare(arguments: &Arguments, destination: Destination, seeds: Range<u64>, first: &Job) -> Result<usize> {
+    let ([particles, height, width, _], concepts) = (first.run().samples().dims(), first.report().concepts.len());
+    let in_a_file = if matches!(destination, Destination::Sheet(_)) { seeds.clone().count() } else { 1 };
+    arguments.exports.check([width, height], in_a_file, concepts)?;
     ensure!(!arguments.readouts.as_deref().is_some_and(Path::is_file), "--readouts must be a folder, and not a file");
-    let (mut pictures, mut reports) = (Vec::new(), Vec::new());
-    // Nothing is written until every seed has been sampled.
-    for seed in seeds {
-        let mut job = Job::new(model, expression, arguments.options, seed, 1)?;
-        pictures.push((seed, wait(job.picture())?, Some(job.recipe())));
-        reports.push(job.report());
+    let readouts =
+        arguments.readouts.iter().flat_map(|folder| seeds.clone().flat_map(|seed| readouts::paths(folder, seed)));
+    let paths = destination.paths(seeds.clone()).into_iter().chain(arguments.exports.paths()).chain(readouts);
+    outputs::check(&paths.collect::<Vec<_>>(), &arguments.inputs())?;
+    Ok((MAX_PIXELS_AT_ONCE / ((1 + concepts) * particles * height * width)).clamp(1, device::lanes()))
+}
+
+fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Result<()> {
+    let Arguments { options, exports, out, .. } = arguments;
+    let (destination, count) = (Destination::new(out)?, arguments.count.unwrap_or(1));
+    let seeds = outputs::seeds(arguments.seed, count)?;
+    let first = Job::new(model, expression, *options, seeds.start, 1)?;
+    let threads = prepare(arguments, destination, seeds.clone(), &first)?;
+
+    terminal::catch_interrupts()?;
+    let batch = Batch::start(count);
+    // A picture for a folder is written at once, and one for a sheet is kept. There is nothing once the batch stops.
+    let draw = |model: &Model, seed: u64| -> Result<Option<(Report, Option<Picture>)>> {
+        let mut job = Job::new(model, expression, *options, seed, 1)?;
+        batch.advance(&mut job)?;
+        if !job.is_done() {
+            return Ok(None);
+        }
+        let (picture, report) = (wait(job.picture())?, job.report());
+        let mut kept = Some(picture);
+        if let Some(picture) = kept.take_if(|_| matches!(destination, Destination::Folder(_))) {
+            write_png(&destination.path_of(seed), &exports.sheet(&[picture], &report), Some(&job.recipe()))?;
+        }
+        arguments.readouts.iter().try_for_each(|folder| readouts::write(model, expression, &report, folder))?;
+        Ok(Some((report, kept)))
+    };
+    let work = |model: &Model, index: usize| {
+        let outcome = if batch.is_stopped() { Ok(None) } else { draw(model, seeds.start + index as u64) };
+        outcome.inspect_err(|_| batch.has_failed.store(true, Ordering::Relaxed))
+    };
+    let outcomes: Vec<_> = if threads.min(count) == 1 {
+        (0..count).map(|index| work(model, index)).collect()
+    } else {
+        let work = |model: &Result<Model>, index| work(model.as_ref().map_err(|error| anyhow!("{error:#}"))?, index);
+        cores::map_with(threads, 0..count, || models::load(arguments.model()), work)
+    };
+    drop(batch);
+    let outcomes = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let mut written = outcomes.iter().flatten().count();
+    // The seeds of a sheet are consecutive, so it ends before the first that was not finished.
+    let (reports, cells): (Vec<_>, Vec<_>) = outcomes.into_iter().map_while(|outcome| outcome).unzip();
+    if let Destination::Sheet(path) = destination {
+        written = reports.len();
+        if let Some(report) = reports.first() {
+            let sheet = exports.sheet(&cells.into_iter().flatten().collect::<Vec<_>>(), report);
+            write_png(path, &sheet, Some(&first.recipe().of_sheet(written)))?;
+        }
     }
-    destination.write(pictures)?;
-    if let Some(folder) = &arguments.readouts {
-        reports.iter().try_for_each(|report| readouts::write(model, expression, report, folder))?;
+    if written < count {
+        let next = seeds.start + reports.len() as u64;
+        let kept =
+            format!("{written} of {count} pictures are kept in {}; the first seed missing is {next}", out.display());
+        return Err(Interrupted(kept).into());
     }
-    announce(&reports[0], reports.len(), "picture", &arguments.out);
+    exports.write(model, expression, &reports[0])?;
+    announce(&reports[0], count, "picture", out);
     Ok(())
 }
 
@@ -155,9 +216,15 @@ fn points(arguments: &Arguments, model: &Model, expression: &Expression) -> Resu
     let out = &arguments.out;
     ensure!(files::has_extension(out, "csv"), "a mixture gives points: end --out {} in .csv", out.display());
     ensure!(arguments.readouts.is_none(), "--readouts draws pictures, and a mixture has none");
+    ensure!(
+        arguments.exports.are_plain(),
+        "--scale, --captions, --animation and --why are for pictures, and a mixture has none"
+    );
     let count = arguments.count.unwrap_or(DEFAULT_POINTS);
     let mut job = Job::new(model, expression, arguments.options, arguments.seed, count)?;
-    let mut table = String::from("x,y\n");
+    outputs::check(std::slice::from_ref(out), &arguments.inputs())?;
+    Batch::start(1).advance(&mut job)?;
+    let mut table = String::from(POINTS_HEADER);
     for [x, y] in wait(job.finish())?.as_chunks().0 {
         writeln!(table, "{x},{y}")?;
     }

@@ -1,13 +1,12 @@
 //! `conjoin train` and `conjoin distill`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::images::ImageArguments;
-use super::models;
-use crate::files;
+use super::images::{ImageArguments, parse_size};
+use super::{models, origin};
 use crate::networks::archive::Matrices;
 use crate::networks::{Card, ModelFile};
 use crate::sampling::{Defaults, Options, SettingsError};
@@ -16,18 +15,24 @@ use crate::training::distillation::Distillation;
 use crate::training::examples::Examples;
 use crate::training::growth::grow;
 use crate::training::presets::Preset;
-use crate::training::{Budget, Checkpoint, Objective, Paths, Plan, train};
+use crate::training::source::Source;
+use crate::training::{Budget, Checkpoint, Objective, Plan, RunFiles, train};
+use crate::worlds::AnyVocabulary;
+use crate::worlds::labels::examples::Labelled;
+use crate::worlds::labels::vocabulary::Labels;
 use crate::worlds::scenes::examples::Scenes;
 use crate::worlds::scenes::vocabulary::{PLACED_SIGMA, UNPLACED_GUIDANCE};
+use crate::{files, model};
 
 /// What `train` and `distill` share.
 #[derive(clap::Args)]
 pub struct RunArguments {
     #[command(flatten)]
     images: ImageArguments,
-    /// The side of the model's pictures, from 16 to 128 [default: 128 for scenes; that of --images, at most 64]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(16..=128))]
-    size: Option<u16>,
+    /// The size of the model's pictures, each side from 16 to 128 [default: 128 for scenes; the usual shape of
+    /// --images, at most 64 a side]
+    #[arg(long, value_name = "N|WxH", value_parser = parse_size)]
+    size: Option<[usize; 2]>,
     /// The model to write. Its checkpoint and sample sheets go beside it
     #[arg(long, value_name = "MODEL.safetensors")]
     out: PathBuf,
@@ -99,71 +104,77 @@ enum Start {
     Nothing,
 }
 
+impl Start {
+    fn card(&self) -> Option<&Card> {
+        match self {
+            Self::Checkpoint(checkpoint) => Some(&checkpoint.progress.card),
+            Self::Model(file) => Some(&file.card),
+            Self::Nothing => None,
+        }
+    }
+}
+
+/// A model's vocabulary, less what it records of how often concepts came together.
+fn concepts_of(card: &Card) -> AnyVocabulary {
+    match &card.vocabulary {
+        AnyVocabulary::Labels(known) => Labels::new(known.labels.clone()).into(),
+        other => other.clone(),
+    }
+}
+
+fn size_of(card: &Card) -> [usize; 2] {
+    [card.architecture.width, card.architecture.height]
+}
+
 impl RunArguments {
-    fn start(&self, paths: &Paths) -> Result<Start> {
-        if self.resume {
-            let bytes = files::read(&paths.checkpoint).context("there is no run to resume")?;
-            let checkpoint = Checkpoint::from_bytes(&bytes).with_context(|| paths.checkpoint.display().to_string());
-            return checkpoint.map(Start::Checkpoint);
+    /// `teacher` is the hash of the teacher's file.
+    fn start(&mut self, run: &RunFiles, teacher: Option<&String>) -> Result<Start> {
+        if !self.resume {
+            run.check_unused()?;
+            return self
+                .init
+                .as_deref()
+                .map_or(Ok(Start::Nothing), |source| models::load_file(source).map(Start::Model));
         }
-        for path in [&paths.checkpoint, &paths.model] {
-            ensure!(!path.exists(), "{} exists: add --resume to go on, or choose another --out", path.display());
+        let checkpoint = run.resume()?;
+        match &checkpoint.progress.source {
+            Some(source) => source.check_teacher(teacher)?,
+            None => eprintln!("note: this checkpoint is of version 1, and does not say what it was trained on"),
         }
-        self.init.as_deref().map_or(Ok(Start::Nothing), |source| models::load_file(source).map(Start::Model))
+        self.images.resume(checkpoint.progress.source.as_ref());
+        Ok(Start::Checkpoint(checkpoint))
     }
 
-    fn run(&self, teacher: Option<ModelFile>) -> Result<()> {
-        let is_model = files::has_extension(&self.out, "safetensors");
-        ensure!(is_model, "--out must end in .safetensors, and {} does not", self.out.display());
-        ensure!(self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
-        ensure!(self.rate.is_none_or(|rate| rate > 0.0 && rate <= 10.0), "--rate must be above 0, and at most 10");
-        let paths = Paths::beside(&self.out);
-        let start = self.start(&paths)?;
-        let earlier = match &start {
-            Start::Checkpoint(checkpoint) => Some(&checkpoint.progress.card),
-            Start::Model(file) => Some(&file.card),
-            Start::Nothing => None,
-        };
-        let taught = teacher.as_ref().map(|teacher| &teacher.card);
-        let data_of = |card: &Card| (card.vocabulary.clone(), card.shape(), card.pixels);
+    /// The size of the pictures to train on, if anything but they decides it.
+    fn size(&self, earlier: Option<&Card>, taught: Option<&Card>) -> Result<Option<[usize; 2]>> {
+        let data_of = |card: &Card| (concepts_of(card), card.shape(), card.pixels);
         let agree = earlier.zip(taught).is_none_or(|(student, teacher)| data_of(student) == data_of(teacher));
         ensure!(agree, "the teacher and the model to go on from were trained on different data");
-
-        let known = taught.or(earlier);
-        let (known_size, size) = (known.map(|card| card.architecture.width), self.size.map(usize::from));
-        // A model of scenes grows a finer level for larger pictures.
-        let grows = self.preset.is_some() && teacher.is_none();
-        if let Some((known_size, size)) = known_size.zip(size).filter(|_| !grows) {
-            ensure!(size == known_size, "--size is {size}, and the model's size is {known_size}: leave out --size");
+        let known = taught.or(earlier).map(size_of);
+        // A model grows a finer level for larger pictures.
+        let grows = self.preset.is_some() && taught.is_none();
+        if let Some((size, [width, height])) = self.size.zip(known).filter(|_| !grows) {
+            ensure!(size == [width, height], "the model's size is {width}×{height}: leave out --size");
         }
-        let folder = self.images.load(size.or(known_size), known.map(|card| &card.vocabulary))?;
-        let preset = self.preset.unwrap_or(Preset::Small);
-        let kept = taught.or(earlier.filter(|_| self.preset.is_none()));
-        let scenes = Scenes {
-            size: size.or(known_size).unwrap_or(Scenes::USUAL.size),
-            alphabet: kept.map_or(Scenes::USUAL.alphabet, |card| card.architecture.alphabet),
-        };
-        let data: &dyn Examples = folder.as_ref().map_or(&scenes, |folder| folder);
-        let fresh = data.card(preset);
-        let fits = known.is_none_or(|card| card.vocabulary == fresh.vocabulary);
-        ensure!(fits, "the model has other concepts than this data");
-        let fresh = Card { pixels: known.map_or(fresh.pixels, |card| card.pixels), ..fresh };
+        Ok(self.size.or(known))
+    }
 
-        let objective: &mut dyn Objective = match teacher {
-            Some(teacher) => &mut Distillation::new(data, teacher),
-            None => &mut Denoising(data),
-        };
+    /// `fresh` is the card of a new model of the data.
+    fn checkpoint(&self, start: Start, fresh: Card, objective: &dyn Objective) -> Result<Checkpoint> {
         let budget = self.steps.map(Budget::Steps).or(self.minutes.map(Budget::Minutes));
         let plan = Plan {
             budget: budget.unwrap_or(Budget::Steps(20_000)),
             batch: self.batch.into(),
             seed: self.seed,
             rate: self.rate.unwrap_or(1.0),
+            parts: 0,
         };
+        let vocabulary = fresh.vocabulary.clone();
         let mut checkpoint = match start {
             Start::Checkpoint(mut checkpoint) => {
                 let plan = &mut checkpoint.progress.plan;
                 (plan.budget, plan.rate) = (budget.unwrap_or(plan.budget), self.rate.unwrap_or(plan.rate));
+                checkpoint.add_helpers(objective);
                 checkpoint
             }
             Start::Model(file) if self.preset.is_some() => {
@@ -175,9 +186,52 @@ impl RunArguments {
             Start::Model(file) => Checkpoint::start(file.card, &file.weights, objective, plan),
             Start::Nothing => Checkpoint::start(fresh, &Matrices::new(), objective, plan),
         };
-        self.defaults.apply(&mut checkpoint.progress.card.sampling)?;
-        files::folder_for(&paths.model)?;
-        train(checkpoint, objective, &paths, Duration::from_secs(self.interval))
+        let card = &mut checkpoint.progress.card;
+        self.defaults.apply(&mut card.sampling)?;
+        card.vocabulary = vocabulary;
+        card.origins.push(origin::of_this_run());
+        card.fault().map_or(Ok(checkpoint), |cause| Err(SettingsError(cause.into()).into()))
+    }
+
+    /// A teacher comes with the hash of its file.
+    fn run(mut self, teacher: Option<(ModelFile, String)>) -> Result<()> {
+        ensure!(self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
+        ensure!(self.rate.is_none_or(|rate| rate > 0.0 && rate <= 10.0), "--rate must be above 0, and at most 10");
+        let (run, (teacher, hash)) = (RunFiles::claim(&self.out)?, teacher.unzip());
+        let start = self.start(&run, hash.as_ref())?;
+        let (earlier, taught) = (start.card(), teacher.as_ref().map(|teacher| &teacher.card));
+        let (known, size) = (taught.or(earlier), self.size(earlier, taught)?);
+        let (folder, pictures) = self.images.to_train_on(size, known.map(|card| &card.vocabulary))?.unzip();
+        let source = Source { pictures, teacher: hash };
+        if let Start::Checkpoint(checkpoint) = &start {
+            checkpoint.progress.source.iter().try_for_each(|then| then.check(&source))?;
+        }
+
+        // The data may tell a network only what all of these can be told.
+        let kept = taught.into_iter().chain(earlier.filter(|_| self.preset.is_none()));
+        let alphabet = kept.map(|card| card.architecture.alphabet).min_by_key(|alphabet| alphabet.summary);
+        let labelled = folder.as_ref().map(|folder| Labelled::new(folder, alphabet));
+        labelled.iter().for_each(|labelled| eprintln!("{}", labelled.describe()));
+        let data: &dyn Examples = match &labelled {
+            Some(labelled) => labelled,
+            None => {
+                let [size, height] = size.unwrap_or([Scenes::USUAL.size; 2]);
+                ensure!(size == height, "scenes are square: give --size one number");
+                &Scenes { size, alphabet: alphabet.unwrap_or(Scenes::USUAL.alphabet) }
+            }
+        };
+        let fresh = data.card(self.preset.unwrap_or(Preset::Small));
+        let fits = known.is_none_or(|card| concepts_of(card) == concepts_of(&fresh));
+        ensure!(fits, "the model has other concepts than this data");
+        let fresh = Card { pixels: known.map_or(fresh.pixels, |card| card.pixels), ..fresh };
+
+        let objective: &dyn Objective = match teacher {
+            Some(teacher) => &Distillation::new(data, teacher),
+            None => &Denoising(data),
+        };
+        let mut checkpoint = self.checkpoint(start, fresh, objective)?;
+        checkpoint.progress.source = Some(source);
+        train(checkpoint, objective, &run, Duration::from_secs(self.interval))
     }
 }
 
@@ -195,5 +249,6 @@ pub struct DistillArguments {
 }
 
 pub fn distill(DistillArguments { teacher, run }: DistillArguments) -> Result<()> {
-    run.run(Some(models::load_file(&teacher)?))
+    ensure!(!files::are_same(Path::new(&teacher), &run.out), "--out would overwrite the teacher: choose another");
+    run.run(Some((models::load_file(&teacher)?, model::hash(&models::bytes(&teacher)?))))
 }

@@ -16,21 +16,21 @@ pub const FEATURES: usize = 32;
 const BATCH: usize = 32;
 
 pub struct Classifier {
-    size: usize,
+    size: [usize; 2],
     layers: Vec<(String, ConvShape)>,
     optimiser: Optimiser,
 }
 
 impl Classifier {
-    /// `example` draws RGB values from 0 to 1, and whether each of the `labels` holds of them.
+    /// `size` is width and height. `example` draws RGB values from 0 to 1, and whether each of the `labels` holds of them.
     pub fn train(
-        size: usize,
+        size: [usize; 2],
         labels: usize,
         steps: u64,
         example: impl Fn(&mut Random) -> (Vec<f32>, Vec<bool>),
     ) -> Result<Self> {
         let layers = [
-            ("stem", Window::Down(Architecture::patch_for(size)), 3, FEATURES),
+            ("stem", Window::Down(Architecture::patch_for(size[0].max(size[1]))), 3, FEATURES),
             ("block0", Window::Square, FEATURES, FEATURES),
             ("down", Window::Down(2), FEATURES, FEATURES),
             ("block1", Window::Square, FEATURES, FEATURES),
@@ -47,7 +47,7 @@ impl Classifier {
             let leaves = classifier.optimiser.leaves();
             let [_, logits] = classifier.forward(&leaves, &pictures);
             let loss = -log_sigmoid(logits * Simd.upload(signs, [BATCH, 1, 1, labels])).mean();
-            classifier.optimiser.step(&loss, &leaves, step, 4.0 * (1.0 - step as f32 / steps as f32).min(0.5));
+            classifier.optimiser.step(leaves.gradients(&loss), step, 4.0 * (1.0 - step as f32 / steps as f32).min(0.5));
         }
         Ok(classifier)
     }
@@ -55,8 +55,10 @@ impl Classifier {
     /// The features and the logits, each the greatest over the picture.
     fn forward(&self, leaves: &Leaves, pictures: &[Vec<f32>]) -> [Tensor<4>; 2] {
         let centred = pictures.iter().flatten().map(|value| 4.0 * (value - 0.5)).collect();
-        let input = Simd.upload(centred, [pictures.len(), self.size, self.size, 3]);
-        let input = Simd.framed(&input, [self.size.next_multiple_of(2 * Architecture::patch_for(self.size)); 2]);
+        let [width, height] = self.size;
+        let input = Simd.upload(centred, [pictures.len(), height, width, 3]);
+        let cell = 2 * Architecture::patch_for(width.max(height));
+        let input = Simd.framed(&input, [height, width].map(|side| side.next_multiple_of(cell)));
         let apply = |input: &Tensor<4>, (name, shape): &(String, ConvShape), activate| {
             DifferentiableSimd.conv(input, &leaves.layer(name, *shape), Fusion { activate, ..Fusion::NONE })
         };

@@ -23,8 +23,10 @@ const OPERATOR_SYNONYMS: &Synonyms = &[
 pub fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let length = typed.chars().count();
     let synonym = OPERATOR_SYNONYMS.iter().find(|(theirs, ours)| theirs.contains(&typed) && known.contains(ours));
+    // `tshirt` is nearer to `t-shirt` than to `shirt`.
+    let joined = |text: &str| text.replace([' ', '_', '-'], "");
     let misspelt = || {
-        let distances = known.iter().map(|&word| (strsim::osa_distance(typed, &fold(word)), word));
+        let distances = known.iter().map(|&word| (strsim::osa_distance(&joined(typed), &joined(&fold(word))), word));
         distances.min_by_key(|pair| pair.0).filter(|pair| pair.0 <= (length + 1) / 3).map(|pair| pair.1)
     };
     // `hair` for `long hair`, and `brown hair` for `hair brown`.

@@ -16,7 +16,7 @@ fn scenes() -> AnyVocabulary {
 }
 
 fn labels(names: &[&str]) -> AnyVocabulary {
-    Labels { labels: strings(names) }.into()
+    Labels::new(strings(names)).into()
 }
 
 fn parse(text: &str, vocabulary: &AnyVocabulary) -> Result<Expression, ParseError> {

@@ -26,7 +26,7 @@ pub(super) const FAINT: f32 = 0.07;
 /// The teacher needs no gradients.
 fn teacher_kernels() -> Box<dyn Kernels> {
     #[cfg(feature = "gpu")]
-    return Box::new(super::backend());
+    return Box::new(crate::device::training());
     #[cfg(not(feature = "gpu"))]
     Box::new(crate::kernels::cpu::Simd)
 }

@@ -10,7 +10,12 @@ pub mod feed;
 pub mod growth;
 mod optimiser;
 pub mod presets;
+mod run_files;
+mod sheet;
 pub mod side_task;
+pub mod source;
+mod step;
+mod supply;
 mod trainer;
 
 use burn::tensor::Tensor;
@@ -18,7 +23,9 @@ use burn::tensor::Tensor;
 pub use batch::Batch;
 pub use checkpoint::{Budget, Checkpoint, Plan};
 pub use optimiser::{Leaves, Optimiser, initial_state};
-pub use trainer::{Paths, train};
+pub use run_files::RunFiles;
+pub use step::parts;
+pub use trainer::train;
 
 use crate::kernels::{ConvShape, Kernels};
 use crate::networks::Card;
@@ -34,13 +41,4 @@ pub trait Objective: Sync {
 
     /// A mean over the batch.
     fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1>;
-}
-
-/// The Cargo feature `gpu` moves training to the GPU.
-fn backend() -> impl Kernels {
-    #[cfg(feature = "gpu")]
-    let kernels = crate::kernels::Stock(burn::tensor::Device::wgpu(Default::default()));
-    #[cfg(not(feature = "gpu"))]
-    let kernels = crate::kernels::cpu::DifferentiableSimd;
-    kernels
 }

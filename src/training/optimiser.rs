@@ -1,8 +1,13 @@
 //! Muon (Jordan et al. 2024) on the hidden matrices, Adam on the rest, and a running average of the weights.
+//!
+//! The rules are burn's. Its `ModuleOptimizer`, which would apply them, takes the matrices one after another on one
+//! thread, and its state cannot be read from our checkpoints. So the state is kept here, by name.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use burn::optim::momentum::MomentumConfig;
+use burn::optim::{AdamConfig, AdamState, AdaptiveMomentumState, MuonConfig, Optimizer};
 use burn::tensor::Tensor;
 
 use crate::kernels::{Conv, ConvShape, Kernels};
@@ -10,6 +15,7 @@ use crate::networks::archive::{Matrices, Matrix};
 use crate::networks::file::parameters_of;
 use crate::networks::{Card, UNet};
 use crate::random::Random;
+use crate::{cores, device};
 
 const MUON_RATE: f32 = 0.01;
 const MUON_MOMENTUM: f32 = 0.95;
@@ -37,6 +43,12 @@ impl Leaves {
 
     pub fn unet(&self, card: &Card) -> UNet {
         UNet::new(&card.architecture, |layer, shape| self.layer(layer, shape))
+    }
+
+    /// In the order of the weights' names.
+    pub fn gradients(&self, loss: &Tensor<1>) -> Vec<Tensor<4>> {
+        let mut all = loss.backward();
+        self.0.values().map(|leaf| leaf.grad_remove(&mut all).expect("the loss uses every weight")).collect()
     }
 }
 
@@ -120,53 +132,73 @@ impl Optimiser {
         Leaves(self.0.iter().map(|(name, parameter)| (name.clone(), leaf(parameter))).collect())
     }
 
-    /// Takes step number `step`, counted from 1, at `rate` times the full learning rates.
-    pub fn step(&mut self, loss: &Tensor<1>, leaves: &Leaves, step: u64, rate: f32) {
-        let mut all = loss.backward();
-        let gradients: Vec<_> =
-            leaves.0.values().map(|leaf| leaf.grad_remove(&mut all).expect("the loss uses every weight")).collect();
-        let norm = gradients.iter().map(|gradient| squared_norm(gradient).into_scalar::<f32>()).sum::<f32>().sqrt();
+    /// Takes step number `step`, counted from 1, at `rate` times the full learning rates. It reads nothing back.
+    pub fn step(&mut self, gradients: Vec<Tensor<4>>, step: u64, rate: f32) {
+        let squares = gradients.iter().map(|gradient| gradient.clone().square().sum()).collect();
+        let clip = Tensor::cat(squares, 0).sum().sqrt().clamp_min(1.0).recip().reshape([1; 4]);
         // Karras et al. 2024: the average spans a fixed share of the run, however long that is.
         let memory = (1.0 - 1.0 / step as f64).powi(18) as f32;
-        for ((name, parameter), gradient) in self.0.iter_mut().zip(gradients) {
-            let gradient = gradient * norm.max(1.0).recip();
-            parameter.weight = if is_hidden(name) {
-                parameter.weight.clone() * (1.0 - rate * MUON_RATE * WEIGHT_DECAY)
-                    - parameter.muon(gradient) * (rate * MUON_RATE)
+        // The largest first, so that the cores finish together.
+        let mut updates: Vec<_> = self.0.iter_mut().zip(gradients).collect();
+        updates.sort_by_key(|(_, gradient)| std::cmp::Reverse(gradient.shape().num_elements()));
+        let update = |(): &(), ((name, parameter), gradient): ((&String, &mut Parameter), Tensor<4>)| {
+            if is_hidden(name) {
+                parameter.muon(gradient * clip.clone(), rate * MUON_RATE);
             } else {
-                parameter.weight.clone() - parameter.adam(gradient, step) * (rate * ADAM_RATE)
-            };
+                parameter.adam(gradient * clip.clone(), rate * ADAM_RATE, step);
+            }
             parameter.average = parameter.average.clone() * memory + parameter.weight.clone() * (1.0 - memory);
-        }
+        };
+        cores::map_with(device::lanes(), updates, || (), update);
     }
-}
-
-fn squared_norm(tensor: &Tensor<4>) -> Tensor<1> {
-    (tensor.clone() * tensor.clone()).sum()
 }
 
 impl Parameter {
-    fn adam(&mut self, gradient: Tensor<4>, step: u64) -> Tensor<4> {
-        let [first, second] = ADAM_BETAS;
-        self.momentum = self.momentum.clone() * first + gradient.clone() * (1.0 - first);
-        self.variance = self.variance.clone() * second + gradient.clone() * gradient * (1.0 - second);
-        let unbias = |beta: f32| (1.0 - beta.powf(step as f32)).recip();
-        self.momentum.clone() * unbias(first) / ((self.variance.clone() * unbias(second)).sqrt() + 1e-8)
+    fn adam(&mut self, gradient: Tensor<4>, rate: f32, step: u64) {
+        let adam = AdamConfig::new().with_beta_1(ADAM_BETAS[0]).with_beta_2(ADAM_BETAS[1]).with_epsilon(1e-8).build();
+        let moments = AdaptiveMomentumState::new(step as usize - 1, self.momentum.clone(), self.variance.clone());
+        let (weight, state) = adam.step(rate.into(), self.weight.clone(), gradient, Some(AdamState::new(moments)));
+        let moments = state.expect("Adam has a state").momentum;
+        (self.weight, self.momentum, self.variance) = (weight, moments.moment_1, moments.moment_2);
     }
 
-    /// Nesterov momentum, with its singular values brought near 1 by Newton-Schulz iteration.
-    fn muon(&mut self, gradient: Tensor<4>) -> Tensor<4> {
+    /// Nesterov's momentum is worked out here, because burn's cannot be read for a checkpoint.
+    fn muon(&mut self, gradient: Tensor<4>, rate: f32) {
+        let muon = MuonConfig::new().with_momentum(MomentumConfig::new()).with_epsilon(1e-12).build();
         self.momentum = self.momentum.clone() * MUON_MOMENTUM + gradient.clone();
         let direction = gradient + self.momentum.clone() * MUON_MOMENTUM;
-        let [_, _, inputs, outputs] = direction.dims();
-        let widen = |matrix: Tensor<4>| if inputs > outputs { matrix.transpose() } else { matrix };
-        let norm = squared_norm(&direction).into_scalar::<f32>().sqrt();
-        let mut wide = widen(direction * (norm + 1e-12).recip());
-        for _ in 0..5 {
-            let gram = wide.clone().matmul(wide.clone().transpose());
-            let polynomial = gram.clone() * -4.775 + gram.clone().matmul(gram) * 2.0315;
-            wide = polynomial.matmul(wide.clone()) + wide * 3.4445;
+        let dims @ [_, _, inputs, outputs] = direction.dims();
+        let decayed = self.weight.clone() * (1.0 - rate * WEIGHT_DECAY);
+        let [decayed, direction] = [decayed, direction].map(|matrix| matrix.reshape([inputs, outputs]));
+        // burn scales the rate for a matrix whose rows are its outputs, and ours are its inputs.
+        let rate = f64::from(rate) * (outputs as f64 / inputs as f64).sqrt();
+        self.weight = muon.step(rate, decayed, direction, None).0.reshape(dims);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::Window;
+    use crate::kernels::cpu::Simd;
+
+    /// Muon brings every singular value of the gradient near 1, and Adam's first step is the gradient's sign.
+    #[test]
+    fn a_first_step_has_the_size_of_its_rate_whatever_the_gradient() {
+        for (inputs, outputs, gain) in [(8, 2, 1.0), (2, 8, 2.0)] {
+            let layers = [("table".into(), ConvShape { window: Window::Point, inputs, outputs })];
+            let state = initial_state(&layers, &Matrices::new(), &mut Random::new(&[]));
+            let mut optimiser = Optimiser::new(&Simd, &layers, &state).unwrap();
+            let mut diagonal = vec![0.0; 16];
+            (diagonal[0], diagonal[outputs + 1]) = (30.0, -3.0);
+            let of_bias = Simd.upload(vec![5.0; outputs], [1, 1, 1, outputs]);
+            optimiser.step(vec![of_bias, Simd.upload(diagonal, [1, 1, inputs, outputs])], 1, 1.0);
+
+            let state = optimiser.state(&Simd).unwrap();
+            assert!((state["average/table.bias"].values[0] + ADAM_RATE).abs() < 1e-6);
+            let moves = &state["average/table.weight"].values;
+            let sizes = [-moves[0], moves[outputs + 1]].map(|size| size / (gain * MUON_RATE));
+            assert!(sizes.iter().all(|size| (0.65..1.25).contains(size)), "{sizes:?}");
         }
-        widen(wide) * (outputs as f32 / inputs as f32).max(1.0).sqrt()
     }
 }

@@ -1,132 +1,102 @@
-//! The training loop, with its progress reports, checkpoints and sample sheets.
+//! The training loop, with its clocks, reports and saves.
 
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use burn::tensor::Tensor;
 
 use super::checkpoint::Progress;
-use super::optimiser::Optimiser;
-use super::{Checkpoint, Objective, backend};
-use crate::expression::{Expression, parse};
-use crate::job::Job;
-use crate::kernels::cpu::Simd;
-use crate::model::Model;
-use crate::picture::Picture;
-use crate::random::Random;
-use crate::sampling::{Method, Options};
-use crate::worlds::AnyVocabulary;
-use crate::{files, wait};
+use super::supply::Supply;
+use super::{Checkpoint, Objective, Optimiser, RunFiles, sheet, step};
+use crate::terminal::{self, Interrupted, Meter};
+use crate::{device, files};
 
 const WARM_UP_STEPS: f64 = 100.0;
-const REPORT_INTERVAL: Duration = Duration::from_secs(15);
-const SHEET_SEEDS: u64 = 8;
 
-/// Where a run writes: the model, and beside it the checkpoint and a folder of sheets.
-pub struct Paths {
-    pub model: PathBuf,
-    pub checkpoint: PathBuf,
-    pub sheets: PathBuf,
+/// The losses since the last report. They stay on the device until then.
+struct Losses {
+    sum: Tensor<1>,
+    steps: u64,
+    since: Instant,
 }
 
-impl Paths {
-    pub fn beside(model: &Path) -> Self {
-        Self {
-            model: model.into(),
-            checkpoint: model.with_extension("checkpoint"),
-            sheets: model.with_extension("sheets"),
-        }
+impl Losses {
+    fn mean(&self, progress: &Progress) -> Result<f32> {
+        let mean = self.sum.clone().into_scalar::<f32>() / self.steps as f32;
+        ensure!(mean.is_finite(), "training diverged by step {}; the last checkpoint is kept", progress.steps);
+        Ok(mean)
+    }
+
+    fn report(&self, progress: &Progress, meter: &Meter) -> Result<()> {
+        let loss = self.mean(progress)?;
+        let pace = (self.steps * progress.plan.batch as u64) as f64 / self.since.elapsed().as_secs_f64();
+        let texts = [format!("step {}", progress.steps), format!("loss {loss:.4}  {pace:.0} pictures/s  ")];
+        meter.show(progress.share_done(), progress.seconds, texts.each_ref().map(String::as_str));
+        Ok(())
     }
 }
 
-pub fn train(
-    mut checkpoint: Checkpoint,
-    objective: &mut dyn Objective,
-    paths: &Paths,
-    interval: Duration,
-) -> Result<()> {
-    let kernels = &backend();
-    let card = checkpoint.progress.card.clone();
-    let mut optimiser =
-        Optimiser::new(kernels, &[card.layers(), objective.helpers(&card)].concat(), &checkpoint.state)?;
-    let (started, seconds_before) = (Instant::now(), checkpoint.progress.seconds);
-    let (mut saved, mut reported, mut losses) = (started, started, Vec::new());
-    loop {
-        let progress = &mut checkpoint.progress;
-        if progress.share_done() < 1.0 {
-            // The pictures depend on how many came before, so neither a resumed run nor a continued model sees any twice.
-            let random = &mut Random::new(&[progress.plan.seed, progress.card.pictures_seen]);
-            let rate = ((progress.steps + 1) as f64 / WARM_UP_STEPS).min(2.0 * (1.0 - progress.share_done())).min(1.0);
-            let leaves = optimiser.leaves();
-            let loss = objective.loss(kernels, &card, &leaves, &objective.batch(&card, progress.plan.batch, random));
-            let value = loss.clone().into_scalar::<f32>();
-            ensure!(value.is_finite(), "training diverged at step {}; the last checkpoint is kept", progress.steps + 1);
-            losses.push(value);
-            progress.steps += 1;
-            optimiser.step(&loss, &leaves, progress.steps, rate as f32 * progress.plan.rate);
-            progress.card.pictures_seen += progress.plan.batch as u64;
-            progress.seconds = seconds_before + started.elapsed().as_secs_f64();
-        }
-        let is_done = progress.share_done() >= 1.0;
-        if !losses.is_empty() && (is_done || reported.elapsed() >= REPORT_INTERVAL) {
-            report(progress, &std::mem::take(&mut losses), reported.elapsed());
-            reported = Instant::now();
-        }
-        if is_done || saved.elapsed() >= interval {
-            checkpoint.state = optimiser.state(kernels)?;
-            save(&checkpoint, paths)?;
-            saved = Instant::now();
-        }
-        if is_done {
-            return Ok(());
-        }
-    }
+fn learning_rate(progress: &Progress) -> f32 {
+    let share = ((progress.steps + 1) as f64 / WARM_UP_STEPS).min(2.0 * (1.0 - progress.share_done())).min(1.0);
+    share as f32 * progress.plan.rate
 }
 
-fn report(progress: &Progress, losses: &[f32], elapsed: Duration) {
-    let done = progress.share_done().min(1.0);
-    let left = (progress.seconds * (1.0 - done) / done).round() as u64;
-    eprintln!(
-        "step {}  {:.1}%  loss {:.4}  {:.0} pictures/s  ETA {}:{:02}:{:02}",
-        progress.steps,
-        100.0 * done,
-        losses.iter().sum::<f32>() / losses.len() as f32,
-        (losses.len() * progress.plan.batch) as f64 / elapsed.as_secs_f64(),
-        left / 3600,
-        left / 60 % 60,
-        left % 60,
-    );
+/// Trains to the end of the budget or to Ctrl-C, and saves then and every `interval`.
+pub fn train(mut checkpoint: Checkpoint, objective: &dyn Objective, run: &RunFiles, interval: Duration) -> Result<()> {
+    let (kernels, card) = (&device::training(), &checkpoint.progress.card.clone());
+    let mut optimiser = Optimiser::new(kernels, &[card.layers(), objective.helpers(card)].concat(), &checkpoint.state)?;
+    let plan = &mut checkpoint.progress.plan;
+    if plan.parts == 0 {
+        plan.parts = step::parts(card, plan.batch);
+    }
+    terminal::catch_interrupts()?;
+    let (meter, started, seconds_before) = (Meter::start(), Instant::now(), checkpoint.progress.seconds);
+    let (mut saved, mut losses) = (started, None::<Losses>);
+    std::thread::scope(|scope| {
+        let mut supply = Supply::start(scope, objective, card, checkpoint.progress.plan);
+        loop {
+            let (progress, since) = (&mut checkpoint.progress, Instant::now());
+            if progress.share_done() < 1.0 {
+                let (loss, gradients) =
+                    step::loss_and_gradients(kernels, objective, card, &optimiser, &supply.next_batch());
+                optimiser.step(gradients, progress.steps + 1, learning_rate(progress));
+                progress.steps += 1;
+                progress.card.pictures_seen += progress.plan.batch as u64;
+                progress.seconds = seconds_before + started.elapsed().as_secs_f64();
+                losses = Some(match losses.take() {
+                    Some(Losses { sum, steps, since }) => Losses { sum: sum + loss, steps: steps + 1, since },
+                    None => Losses { sum: loss, steps: 1, since },
+                });
+            }
+            let (is_done, is_interrupted) = (progress.share_done() >= 1.0, terminal::is_interrupted());
+            if let Some(losses) = losses.take_if(|_| is_done || meter.is_due()) {
+                losses.report(progress, &meter)?;
+            }
+            if is_done || is_interrupted || saved.elapsed() >= interval {
+                losses.as_ref().map(|losses| losses.mean(progress)).transpose()?;
+                checkpoint.state = optimiser.state(kernels)?;
+                meter.clear();
+                if is_interrupted && !is_done {
+                    run.save(&mut checkpoint)?;
+                    let (steps, path) = (checkpoint.progress.steps, run.checkpoint.display());
+                    return Err(Interrupted(format!("step {steps} is saved in {path}; add --resume to go on")).into());
+                }
+                save_with_sheet(&mut checkpoint, run)?;
+                saved = Instant::now();
+            }
+            if is_done {
+                return Ok(());
+            }
+        }
+    })
 }
 
-fn save(checkpoint: &Checkpoint, paths: &Paths) -> Result<()> {
-    let bytes = checkpoint.model()?;
-    let model = Model::network(&bytes, Box::new(Simd))?;
-    files::write(&paths.checkpoint, &checkpoint.to_bytes())?;
-    files::write(&paths.model, &bytes)?;
-    let mut pictures = Vec::new();
-    for expression in sheet_rows(&model.vocabulary)? {
-        for seed in 0..SHEET_SEEDS {
-            let options = Options { method: Some(Method::Sum), ..Options::default() };
-            pictures.push(wait(Job::new(&model, &expression, options, seed, 1)?.picture())?);
-        }
-    }
-    let sheet = paths.sheets.join(format!("step-{:06}.png", checkpoint.progress.steps));
-    files::write(&sheet, &Picture::sheet(&pictures, SHEET_SEEDS as usize).to_png(None))?;
-    eprintln!("saved {}, {} and {}", paths.model.display(), paths.checkpoint.display(), sheet.display());
+fn save_with_sheet(checkpoint: &mut Checkpoint, run: &RunFiles) -> Result<()> {
+    let before = checkpoint.progress.clone();
+    checkpoint.progress.sheets += 1;
+    let bytes = run.save(checkpoint)?;
+    let sheet = run.sheets.join(format!("step-{:06}.png", before.steps));
+    files::write(&sheet, &sheet::draw(&bytes, &before)?.to_png(None))?;
+    eprintln!("saved {}, {} and {}", run.model.display(), run.checkpoint.display(), sheet.display());
     Ok(())
-}
-
-fn sheet_rows(vocabulary: &AnyVocabulary) -> Result<Vec<Expression>> {
-    let rows: Vec<_> = match vocabulary {
-        AnyVocabulary::Scenes(_) => [
-            "red cube at (0.25, 0.6) AND blue sphere at (0.7, 0.4)",
-            "yellow cylinder AND green cube",
-            "cyan sphere left of purple cube",
-        ]
-        .into_iter()
-        .map(|text| parse(text, &*vocabulary.reader()))
-        .collect::<Result<_, _>>()?,
-        _ => vocabulary.examples().into_iter().take(5).map(Expression::Concept).collect(),
-    };
-    Ok([vec![Expression::And(Vec::new())], rows].concat())
 }

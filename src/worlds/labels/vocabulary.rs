@@ -6,10 +6,10 @@ use serde_json::json;
 use crate::concept::Concept;
 use crate::expression::hints::{self, OPERATORS};
 use crate::expression::tokens::{Cursor, Kind, Token, fold, tokenize};
-use crate::expression::{Expression, ParseError, Reader, excerpt};
+use crate::expression::{Expression, FIRM_WEIGHT, Form, ParseError, Reader, excerpt};
 use crate::networks::{Alphabet, Condition};
-use crate::sampling::Defaults;
-use crate::vocabulary::Vocabulary;
+use crate::sampling::{Defaults, Method};
+use crate::vocabulary::{Plan, Refusal, Request, Vocabulary};
 
 pub const MAX_LABELS: usize = 1024;
 
@@ -18,9 +18,40 @@ pub const MAX_LABELS: usize = 1024;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
     pub labels: Vec<String>,
+    /// For each label, a digit for each one before it: `1` if some training picture had both, and `0` if none did.
+    /// It is empty where that is not known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    together: Vec<String>,
 }
 
 impl Labels {
+    pub fn new(labels: Vec<String>) -> Self {
+        Self { labels, together: Vec::new() }
+    }
+
+    /// `pairs` are those that no training picture had, each in order.
+    pub fn with_unseen(self, pairs: &[[usize; 2]]) -> Self {
+        let mut digits: Vec<_> = (0..self.labels.len()).map(|label| vec!['1'; label]).collect();
+        pairs.iter().for_each(|&[first, second]| digits[second][first] = '0');
+        Self { together: digits.into_iter().map(String::from_iter).collect(), ..self }
+    }
+
+    /// The first two labels that must both hold of the whole picture, and that no training picture had together.
+    fn unseen_in<'a>(&self, form: &'a Form) -> Option<[&'a Concept; 2]> {
+        let whole = |part: &'a Form| match part {
+            // MEAN asks for a blend, and not for both.
+            Form::Literal(it) if it.is_wanted() && it.boxes.is_empty() && it.weight.abs() > FIRM_WEIGHT => {
+                Some(&it.concept)
+            }
+            _ => None,
+        };
+        let wanted: Vec<_> = form.parts().iter().filter(|_| !form.is_choice()).filter_map(whole).collect();
+        let mut pairs = (0..wanted.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+        let own = pairs.find(|&[first, second]| self.excludes(wanted[first], wanted[second]));
+        own.map(|pair| pair.map(|index| wanted[index]))
+            .or_else(|| form.parts().iter().find_map(|part| self.unseen_in(part)))
+    }
+
     /// One for each label. Naming a label looks at every other, so keep the list where it is needed often.
     pub fn concepts(&self) -> Vec<Concept> {
         let spelling = Spelling::new(&self.labels);
@@ -57,6 +88,28 @@ impl Vocabulary for Labels {
 
     fn parts(&self, concept: &Concept) -> serde_json::Value {
         json!({ "label": self.labels[*concept.meaning::<usize>()] })
+    }
+
+    fn excludes(&self, first: &Concept, second: &Concept) -> bool {
+        let [first, second] = [first, second].map(|concept| *concept.meaning::<usize>());
+        let digits = self.together.get(first.max(second));
+        digits.and_then(|digits| digits.as_bytes().get(first.min(second))) == Some(&b'0')
+    }
+
+    fn plan(&self, expression: &Expression, request: Request) -> Result<Plan, Refusal> {
+        if request.method == Method::Joint {
+            return Err(Refusal::no_joint());
+        }
+        let note = |pair: [&Concept; 2]| {
+            let [first, second] = pair.map(Concept::name);
+            format!(
+                "no training picture had both {first} and {second}, so the model can only guess; for either one, write {first} OR {second}"
+            )
+        };
+        Ok(Plan {
+            expression: expression.clone(),
+            notes: self.unseen_in(&expression.lower()).map(note).into_iter().collect(),
+        })
     }
 }
 

@@ -97,7 +97,7 @@ impl Mixture {
     }
 
     pub fn vocabulary(&self) -> Labels {
-        Labels { labels: self.labels.clone() }
+        Labels::new(self.labels.clone())
     }
 
     /// σ runs from 80 to 0.002, and further where the mixture is so wide or so sharp that it must.

@@ -21,7 +21,7 @@ fn labelled_scene(random: &mut Random) -> (Vec<f32>, Vec<bool>) {
 
 impl Quality {
     pub fn train() -> Result<Self> {
-        Classifier::train(SIZE, COLOURS.len() * SHAPES.len(), 1000, labelled_scene).map(Self)
+        Classifier::train([SIZE; 2], COLOURS.len() * SHAPES.len(), 1000, labelled_scene).map(Self)
     }
 
     /// `None` when there are too few pictures to estimate a covariance.

@@ -1,37 +1,59 @@
-//! From a picture as people have it to a small upright RGB square.
+//! From a picture as people have it to an upright sRGB one.
 
 use std::io::{BufRead, Cursor, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail, ensure};
-use image::imageops::{FilterType, resize};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, Rgb, RgbImage};
 
-use crate::files;
+use super::colour;
+use crate::cores;
 
 const MAX_MEGAPIXELS: u64 = 100;
 /// Faults named at once, so that they can be mended together.
 const MAX_FAULTS: usize = 10;
 
-/// Reads every picture, or names those that cannot be read.
-pub fn each<Value>(paths: &[PathBuf], mut read: impl FnMut(&Path) -> Result<Value>) -> Result<Vec<Value>> {
-    let (mut values, mut faults) = (Vec::new(), Vec::new());
-    for path in paths {
-        match read(path) {
-            Ok(value) => values.push(value),
-            Err(error) => faults.push(format!("cannot use the picture {}: {error}", path.display())),
-        }
-        if faults.len() == MAX_FAULTS {
-            bail!("{}\nthere may be more", faults.join("\n"));
-        }
+/// Reads every picture on every core, each with an item of its own, or names those that cannot be read.
+pub fn each<'a, Item, Value: Send>(
+    pictures: impl ExactSizeIterator<Item = (&'a Path, Item)> + Send,
+    read: impl Fn(&Path, Item) -> Result<Value> + Sync,
+) -> Result<Vec<Value>> {
+    let failures = AtomicUsize::new(0);
+    let outcomes = cores::map(pictures, |(path, item)| {
+        (failures.load(Ordering::Relaxed) < MAX_FAULTS).then(|| {
+            read(path, item).map_err(|error| {
+                failures.fetch_add(1, Ordering::Relaxed);
+                format!("cannot use the picture {}: {error}", path.display())
+            })
+        })
+    });
+    let faults: Vec<_> =
+        outcomes.iter().flatten().filter_map(|it| it.as_ref().err().cloned()).take(MAX_FAULTS).collect();
+    let more = if faults.len() == MAX_FAULTS { "\nthere may be more" } else { "" };
+    ensure!(faults.is_empty(), "{}{more}", faults.join("\n"));
+    Ok(outcomes.into_iter().flatten().flatten().collect())
+}
+
+/// The name of a format that phones and browsers save under the extension of another, and that is not read.
+fn foreign_format(start: &[u8]) -> Option<String> {
+    let brand = start.get(4..12).and_then(|bytes| bytes.strip_prefix(b"ftyp"));
+    match image::guess_format(start) {
+        Ok(ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP) => None,
+        Ok(other) => other.extensions_str().first().map(|extension| extension.to_uppercase()),
+        Err(_) if matches!(brand, Some([b'h', b'e', ..] | b"mif1" | b"msf1")) => Some("HEIC".into()),
+        Err(_) => start.trim_ascii_start().starts_with(b"<").then(|| "HTML or SVG".into()),
     }
-    ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    Ok(values)
 }
 
 /// The format goes by the content, as files are often renamed.
-fn decoder<'a>(reader: ImageReader<impl BufRead + Seek + 'a>) -> Result<impl ImageDecoder + 'a> {
-    let mut reader = reader.with_guessed_format()?;
+fn decoder<'a>(mut file: impl BufRead + Seek + 'a) -> Result<impl ImageDecoder + 'a> {
+    ensure!(!file.fill_buf()?.is_empty(), "it is empty");
+    if let Some(format) = foreign_format(file.fill_buf()?) {
+        bail!("it is {format}, whatever its name says: convert it to PNG, JPEG or WebP");
+    }
+    let mut reader = ImageReader::new(file).with_guessed_format()?;
+    ensure!(reader.format().is_some(), "it is not PNG, JPEG or WebP");
     reader.limits(Limits::no_limits());
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
@@ -43,9 +65,8 @@ fn decoder<'a>(reader: ImageReader<impl BufRead + Seek + 'a>) -> Result<impl Ima
     Ok(decoder)
 }
 
-pub fn shorter_side(path: &Path) -> Result<usize> {
-    let (width, height) = decoder(ImageReader::open(path)?)?.dimensions();
-    Ok(width.min(height) as usize)
+pub fn check_header(path: &Path) -> Result<()> {
+    decoder(std::io::BufReader::new(std::fs::File::open(path)?)).map(drop)
 }
 
 /// The decoder fills the rest of a JPEG that is cut short with grey, and says nothing.
@@ -61,22 +82,20 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
     rest.windows(2).any(|pair| pair == [0xFF, 0xD9])
 }
 
-/// The middle of the picture, on white where it is transparent.
-pub fn square(path: &Path, size: usize) -> Result<Vec<u8>> {
-    let bytes = files::read(path)?;
-    let is_jpeg = image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Jpeg);
-    ensure!(!is_jpeg || is_whole_jpeg(&bytes), "it is cut short");
-    let mut decoder = decoder(ImageReader::new(Cursor::new(&bytes)))?;
-    let orientation = decoder.orientation()?;
-    let mut picture = DynamicImage::from_decoder(decoder)?;
+/// The picture as a browser shows it on a white page.
+pub fn picture(bytes: &[u8]) -> Result<RgbImage> {
+    let is_jpeg = image::guess_format(bytes).is_ok_and(|format| format == ImageFormat::Jpeg);
+    ensure!(!is_jpeg || is_whole_jpeg(bytes), "it is cut short");
+    let mut decoder = decoder(Cursor::new(bytes))?;
+    let (orientation, profile) = (decoder.orientation()?, decoder.icc_profile()?);
+    let mut picture = colour::in_srgb(DynamicImage::from_decoder(decoder)?, profile, bytes)?;
     picture.apply_orientation(orientation);
+    if !picture.has_alpha() {
+        return Ok(picture.into_rgb8());
+    }
     let picture = picture.into_rgba8();
-
-    let side = picture.width().min(picture.height());
-    let [left, top] = [picture.width(), picture.height()].map(|length| (length - side) / 2);
-    let middle = RgbImage::from_fn(side, side, |x, y| {
-        let [red, green, blue, alpha] = picture[(left + x, top + y)].0.map(u16::from);
+    Ok(RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [red, green, blue, alpha] = picture[(x, y)].0.map(u16::from);
         Rgb([red, green, blue].map(|level| (255 - ((255 - level) * alpha + 127) / 255) as u8))
-    });
-    Ok(resize(&middle, size as u32, size as u32, FilterType::CatmullRom).into_raw())
+    }))
 }

@@ -1,147 +1,44 @@
 use std::fs;
-use std::path::Path;
 
+use anyhow::Result;
 use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
+use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, Rgba, RgbaImage};
-use tempfile::{TempDir, tempdir};
+use moxcms::{ColorProfile, DataColorSpace, LutDataType, LutStore, LutType, LutWarehouse, Matrix3d, ProfileClass};
+use tempfile::tempdir;
 
-use super::{Catalogue, Folder, decode};
+use super::Folder;
 use crate::random::Random;
-use crate::training::examples::Examples;
+use crate::worlds::labels::catalogue::Catalogue;
 
-const NAMES: [&str; 4] = ["a.png", "b.PNG", "more/café au lait.png", "more/d.png"];
-const CLEAN: &str = "file,hat,hair\na.png,yes,brown\nb.PNG,no,red\nmore/café au lait.png,yes,red\nmore/d.png,no,\n";
-
-fn folder(names: &[&str]) -> TempDir {
+/// Files that are all called PNG, whatever they are.
+fn load(files: &[Vec<u8>], size: Option<[usize; 2]>, crop: bool) -> Result<Folder> {
     let folder = tempdir().unwrap();
-    for (name, level) in names.iter().zip((0..).step_by(50)) {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        RgbImage::from_pixel(20, 20, Rgb([level; 3])).save_with_format(path, ImageFormat::Png).unwrap();
+    for (index, bytes) in files.iter().enumerate() {
+        fs::write(folder.path().join(format!("{index}.png")), bytes).unwrap();
     }
-    folder
+    Folder::load(Catalogue::read(folder.path(), None, &[])?, size, crop)
 }
 
-/// Each label, with the pictures that have it; or the whole message.
-fn summary(folder: &Path, table: Option<&Path>) -> String {
-    match Catalogue::read(folder, table) {
-        Ok(found) => {
-            found.labels.iter().zip(&found.members).map(|(label, members)| format!("{label}{members:?}")).collect()
-        }
-        Err(error) => format!("{error:#}"),
-    }
-}
-
-fn read(table: impl AsRef<[u8]>) -> String {
-    let folder = folder(&NAMES);
-    fs::write(folder.path().join("labels.csv"), table).unwrap();
-    summary(folder.path(), Some(&folder.path().join("labels.csv")))
-}
-
-#[test]
-fn tables_as_people_save_them_read_as_the_clean_one() {
-    let lines: Vec<_> = CLEAN.lines().collect();
-    let each_line = |change: &dyn Fn(usize, &str) -> String| -> String {
-        lines.iter().enumerate().map(|(index, line)| change(index, line) + "\n").collect()
-    };
-    for table in [
-        CLEAN.into(),
-        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
-        CLEAN.replace('\n', "\r"),
-        CLEAN.replace(',', ";"),
-        CLEAN.replace(',', "\t"),
-        CLEAN.replace(',', " , "),
-        CLEAN.replace('\n', "\n\n,,\n"),
-        format!("My pictures, sorted by hand\n\nExported;today\n{}", CLEAN.replace(',', ";")),
-        format!("sep=;\n{}", CLEAN.replace(',', ";")),
-        CLEAN.replace("yes", "TRUE").replace("no", "False"),
-        CLEAN.replace("yes", "1").replace("no", "-1"),
-        CLEAN.replace("yes", "1.0").replace("no", "0"),
-        CLEAN.replace("yes", "WAHR").replace("no", "FALSCH"),
-        CLEAN.replace("yes", "x").replace("no", ""),
-        CLEAN.replace("no,red", "no,Red").replace("no,\n", "no,N/A\n"),
-        CLEAN.replace('é', "e\u{301}"),
-        CLEAN.replace("no,red", "no.,ｒｅｄ."),
-        CLEAN.replace("more/", "more\\"),
-        CLEAN.replace("more/", "").replace("b.PNG", "./B.png"),
-        CLEAN.replace("more/", "C:/pictures/more/"),
-        CLEAN.replace(".png", "").replace(".PNG", ""),
-        CLEAN.replace("no,\n", "no"),
-        [0, 4, 2, 3, 1, 0, 2].map(|index| lines[index]).join("\n"),
-        each_line(&|_, line| format!(",{line},,")),
-        each_line(&|_, line| format!("\"{}\"", line.replace(',', "\", \""))),
-        each_line(&|index, line| if index == 0 { format!(",{line}") } else { format!("{index},{line}") }),
-        each_line(&|_, line| line.rsplit(',').collect::<Vec<_>>().join(",").replace("file", "file_name")),
-    ] {
-        assert_eq!(read(&table), "brown[0]hat[0, 2]red[1, 2]", "{table:?}");
-    }
-    let utf16: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(read(utf16), read(CLEAN));
-}
-
-#[test]
-fn shared_words_and_numbers_take_their_columns_name() {
-    let table = "f,hair,eyes,class\na,brown,brown,0\nb,red,blue,1\nd,red,blue,2\n";
-    assert_eq!(read(table), "blue[1, 2]class 0[0]class 1[1]class 2[2]eyes brown[0]hair brown[0]red[1, 2]");
-}
-
-#[test]
-fn what_is_ambiguous_or_wrong_names_its_row() {
-    for (table, parts) in [
-        (CLEAN.replace("b.PNG", "gone.png"), ["row 3", "gone.png"]),
-        (CLEAN.replace("a.png", "gone.png"), ["row 2", "gone.png"]),
-        (CLEAN.replace('\n', "\r\n\r\n").replace("b.PNG", "gone.png"), ["row 5", "gone.png"]),
-        (CLEAN.replace("a.png", "gone"), ["row 2", "gone"]),
-        (CLEAN.replace("no,red", "maybe,red"), ["row 3", "maybe"]),
-        (CLEAN.replace("no,red", ",red"), ["row 3", "nothing under \"hat\""]),
-        (CLEAN.replace("no,red", "no,red,curly"), ["row 3", "no heading"]),
-        (CLEAN.replace("b.PNG", ""), ["row 3", "names no picture"]),
-        (CLEAN.replace("b.PNG", "a.png"), ["rows 2 and 3", "hat"]),
-        (CLEAN.replace("file,hat,hair\n", ""), ["row 1", "no header"]),
-        (CLEAN.replace("hair", "Hat"), ["two columns", "hat"]),
-        ("file\na.png\n".into(), ["no row names a picture", "first column"]),
-    ] {
-        let message = read(&table);
-        assert!(parts.iter().all(|part| message.contains(part)), "{table:?} gave {message}");
-    }
-    assert!(read(b"file,hat\na.png,yes\ncaf\xe9.png,no").contains("row 3 is not UTF-8"));
-
-    let twins = folder(&["x/a.png", "y/a.png"]);
-    fs::write(twins.path().join("metadata.csv"), "file_name,hat\na.png,yes\n").unwrap();
-    assert!(summary(twins.path(), None).contains("row 2: \"a.png\" could be \"x/a.png\" or \"y/a.png\""));
-}
-
-#[test]
-fn folders_are_labels_and_litter_is_not() {
-    let pets = folder(&["all/Cat/a.JPG", "all/Cat/black/b.png", "all/dog/c.webp"]);
-    for litter in ["all/Cat/._a.JPG", ".DS_Store", "all/dog/notes.txt"] {
-        fs::write(pets.path().join(litter), "no picture").unwrap();
-    }
-    assert_eq!(summary(pets.path(), None), "black[1]cat[0, 1]dog[2]");
-    let catalogue = Catalogue::read(pets.path(), None).unwrap();
-    assert_eq!(catalogue.unseen_pairs(), [[0, 2], [1, 2]]);
-    assert!(catalogue.notes[0].contains("notes.txt") && catalogue.notes[1].contains("\"all\""));
-
-    let loaded = Folder::load(catalogue, None).unwrap();
-    assert_eq!(loaded.size, 20);
-    for seed in 0..100 {
-        let example = loaded.draw(&mut Random::new(&[seed]));
-        let picture = (example.pixels[0] * 255.0 / 50.0).round() as usize;
-        assert!(example.condition.summary.iter().all(|&(label, _)| loaded.catalogue.truths(picture)[label]));
-    }
-    assert!(summary(folder(&["a.png"]).path(), None).contains("sort them into sub-folders"));
-}
-
-fn decoded(bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
-    let folder = tempdir().unwrap();
-    fs::write(folder.path().join("renamed.png"), bytes).unwrap();
-    decode::square(&folder.path().join("renamed.png"), 16)
+fn cropped(bytes: &[u8]) -> Result<Vec<u8>> {
+    Ok(load(&[bytes.into()], Some([16, 16]), true)?.levels(0).into())
 }
 
 fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     picture.into().write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
+}
+
+fn noise(width: u32, height: u32) -> RgbImage {
+    let random = &mut Random::new(&[width.into()]);
+    RgbImage::from_fn(width, height, |_, _| Rgb([0; 3].map(|_| random.bits() as u8)))
+}
+
+fn assert_near(found: &[u8], expected: &[u8], tolerance: u8) {
+    let worst = found.iter().zip(expected.iter().cycle()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+    assert!(worst <= tolerance, "{:?} is up to {worst} from what it should be", &found[..3]);
 }
 
 #[test]
@@ -154,8 +51,8 @@ fn pictures_as_people_have_them_decode_alike() {
     let mut encoder = JpegEncoder::new_with_quality(&mut rotated, 95);
     // One EXIF entry, orientation 6: turn clockwise to view.
     encoder.set_exif_metadata(b"MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".into()).unwrap();
-    encoder.encode_image(&image::imageops::rotate270(&wide)).unwrap();
-    let expected = decoded(&encoded(wide.clone(), ImageFormat::Png)).unwrap();
+    encoder.encode_image(&imageops::rotate270(&wide)).unwrap();
+    let expected = cropped(&encoded(wide.clone(), ImageFormat::Png)).unwrap();
     assert_eq!([expected[0], expected[3 * 256 - 1]], [0, 255]);
     for bytes in [
         encoded(wide.clone(), ImageFormat::WebP),
@@ -164,18 +61,113 @@ fn pictures_as_people_have_them_decode_alike() {
         encoded(RgbaImage::from_fn(64, 64, |_, y| Rgba([0, 0, 0, 255 - shade(y, 64)])), ImageFormat::Png),
         rotated,
     ] {
-        assert!(decoded(&bytes).unwrap().iter().zip(&expected).all(|(a, b)| a.abs_diff(*b) < 12));
-        assert!(decoded(&bytes[..bytes.len() * 3 / 4]).is_err());
+        assert_near(&cropped(&bytes).unwrap(), &expected, 11);
+        assert!(cropped(&bytes[..bytes.len() * 3 / 4]).is_err());
     }
 }
 
 #[test]
-fn a_broken_or_huge_picture_is_named() {
-    let pets = folder(&["cat/a.png", "dog/b.png", "dog/c.png"]);
-    fs::write(pets.path().join("dog/b.png"), "").unwrap();
+fn the_size_follows_most_pictures() {
+    for (sizes, expected) in [
+        (&[[96, 128], [96, 128], [128, 96]][..], [48, 64]),
+        (&[[320, 180]], [64, 40]),
+        (&[[28, 28], [28, 28], [300, 300]], [28, 28]),
+        (&[[10, 10]], [20, 20]),
+        (&[[10, 400]], [16, 64]),
+    ] {
+        let files: Vec<_> =
+            sizes.iter().map(|&[width, height]| encoded(noise(width, height), ImageFormat::Png)).collect();
+        assert_eq!(load(&files, None, false).unwrap().size, expected);
+    }
+}
+
+#[test]
+fn a_picture_of_another_shape_is_kept_whole_unless_it_is_cropped() {
+    // Grey, with a red mark near the top.
+    let tall = RgbImage::from_fn(33, 99, |x, y| {
+        Rgb(if (9..24).contains(&x) && (3..15).contains(&y) { [255, 0, 0] } else { [90; 3] })
+    });
+    let files = [encoded(tall, ImageFormat::Png)];
+    let whole = load(&files, Some([33, 33]), false).unwrap();
+    let at = |x: usize, y: usize| &whole.levels(0)[3 * (33 * y + x)..][..3];
+    assert_eq!((at(16, 3), at(2, 3), whole.reshaped), (&[255, 0, 0][..], &[90; 3][..], 1));
+    assert_near(load(&files, Some([33, 33]), true).unwrap().levels(0), &[90], 0);
+}
+
+#[test]
+fn enlarged_pixel_art_is_read_as_its_own_pixels() {
+    for [width, height] in [[16, 16], [24, 20], [96, 80]] {
+        let art = noise(width, height);
+        let enlarged = |times: u32| imageops::resize(&art, times * width, times * height, FilterType::Nearest);
+        let files = [8, 3, 8].map(|times| encoded(enlarged(times), ImageFormat::Png));
+        let folder = load(&files, None, false).unwrap();
+        assert!(folder.is_pixel_art && (0..3).all(|picture| folder.levels(picture) == art.as_raw()));
+        if width < 64 {
+            let doubled = load(&files, Some([width, height].map(|side| 2 * side as usize)), false).unwrap();
+            assert!(doubled.levels(0) == enlarged(2).as_raw());
+        }
+    }
+}
+
+#[test]
+fn wide_gamuts_are_converted() {
+    // sRGB's (200, 60, 40) in each space, by the matrices and curves of CSS Color 4.
+    for (profile, stored) in
+        [(ColorProfile::new_adobe_rgb(), [173, 62, 45]), (ColorProfile::new_display_p3(), [185, 71, 50])]
+    {
+        let (picture, mut png, mut jpeg) = (RgbImage::from_pixel(16, 16, Rgb(stored)), Vec::new(), Vec::new());
+        let (mut png_encoder, mut jpeg_encoder) =
+            (PngEncoder::new(&mut png), JpegEncoder::new_with_quality(&mut jpeg, 100));
+        png_encoder.set_icc_profile(profile.encode().unwrap()).unwrap();
+        jpeg_encoder.set_icc_profile(profile.encode().unwrap()).unwrap();
+        picture.write_with_encoder(png_encoder).unwrap();
+        picture.write_with_encoder(jpeg_encoder).unwrap();
+        assert_near(&cropped(&png).unwrap(), &[200, 60, 40], 2);
+        assert_near(&cropped(&jpeg).unwrap(), &[200, 60, 40], 3);
+    }
+}
+
+#[test]
+fn inks_are_read_through_their_profile() {
+    // A press whose cyan prints a grey, which no formula would guess, and whose magenta and yellow print nothing.
+    let light = |corner: usize| [[1.0, 0.1842][corner / 8], 0.0][corner % 2];
+    let corner = |corner| [0.9642, 1.0, 0.8249].map(|white: f32| (32768.0 * white * light(corner)) as u16);
+    let straight = |channels: usize| LutStore::Store16([0, u16::MAX].repeat(channels));
+    let mut press = ColorProfile::default();
+    (press.color_space, press.pcs, press.profile_class) =
+        (DataColorSpace::Cmyk, DataColorSpace::Xyz, ProfileClass::OutputDevice);
+    press.lut_a_to_b_perceptual = Some(LutWarehouse::Lut(LutDataType {
+        num_input_channels: 4,
+        num_output_channels: 3,
+        num_clut_grid_points: 2,
+        matrix: Matrix3d::IDENTITY,
+        num_input_table_entries: 2,
+        num_output_table_entries: 2,
+        input_table: straight(4),
+        clut_table: LutStore::Store16((0..16).flat_map(corner).collect()),
+        output_table: straight(3),
+        lut_type: LutType::Lut16,
+    }));
+    for layout in [jpeg_encoder::ColorType::Cmyk, jpeg_encoder::ColorType::CmykAsYcck] {
+        for (inks, grey) in [([255, 0, 0, 0], 119), ([0, 255, 0, 0], 255)] {
+            let mut bytes = Vec::new();
+            let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, 100);
+            encoder.add_icc_profile(&press.encode().unwrap()).unwrap();
+            encoder.encode(&inks.repeat(256), 16, 16, layout).unwrap();
+            assert_near(&cropped(&bytes).unwrap(), &[grey], 4);
+        }
+    }
+}
+
+#[test]
+fn a_broken_huge_or_foreign_picture_is_named() {
     let mut huge = Vec::new();
     png::Encoder::new(&mut huge, 20_000, 20_000).write_header().unwrap().write_chunk(png::chunk::IDAT, &[]).unwrap();
-    fs::write(pets.path().join("dog/c.png"), huge).unwrap();
-    let error = Folder::load(Catalogue::read(pets.path(), None).unwrap(), Some(16)).err().unwrap().to_string();
-    assert!(error.contains("b.png") && error.contains("c.png: it is 20000×20000, and the limit is"), "{error}");
+    let files = [Vec::new(), huge, b"\0\0\0\x18ftypheic\0\0\0\0mif1heic".into(), b"GIF89a".into()];
+    let error = load(&files, None, false).err().unwrap().to_string();
+    for part in
+        ["0.png: it is empty", "1.png: it is 20000×20000, and the limit is", "2.png: it is HEIC", "3.png: it is GIF"]
+    {
+        assert!(error.contains(part), "{error}");
+    }
 }

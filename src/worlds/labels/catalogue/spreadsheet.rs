@@ -1,36 +1,14 @@
 //! Finds the header and the rows of a table as spreadsheets save it, and the picture that each row names.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::listing::{Listing, is_picture_name};
-use super::{columns, tidy};
+use super::listing::is_picture_name;
+use super::table::{FILE_COLUMN, Names, Row, Table, missing};
+use super::words::{tidy, truth, value};
 
 /// The header must be among this many of the first rows that are not empty.
 const MAX_TITLE_ROWS: usize = 50;
-/// Hugging Face's name for the column of pictures.
-const FILE_COLUMN: &str = "file_name";
-
-pub struct Row {
-    /// As a spreadsheet or an editor numbers it.
-    pub number: usize,
-    /// An index into the listing.
-    pub picture: usize,
-    cells: StringRecord,
-}
-
-pub struct Table {
-    /// The place and the tidied heading of every column of labels.
-    pub columns: Vec<(usize, String)>,
-    /// In the order of the listing.
-    pub rows: Vec<Row>,
-}
-
-impl Row {
-    pub fn cell(&self, column: usize) -> String {
-        tidy(self.cells.get(column).unwrap_or_default()).trim_end_matches('.').into()
-    }
-}
 
 /// The rows that are not empty, with their numbers.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(usize, StringRecord)>> {
@@ -44,10 +22,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Result<(usize, Str
         let start = text.len() - text[offset..].trim_start_matches(['\r', '\n']).len();
         let passed = &text[counted..start];
         (counted, number) = (start, number + passed.matches('\n').count().max(passed.matches('\r').count()));
-        // A quote after a space is not a quote to the reader.
-        let unquoted =
-            record.iter().map(|cell| cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(cell));
-        Ok((number, unquoted.collect::<StringRecord>()))
+        Ok((number, record))
     });
     numbered.filter(|row| !matches!(row, Ok((_, cells)) if cells.as_slice().is_empty()))
 }
@@ -61,16 +36,16 @@ struct Start {
     file_column: usize,
 }
 
-fn start(text: &str, delimiter: u8, listing: &Listing) -> Option<Start> {
+fn start(text: &str, delimiter: u8, names: Names) -> Option<Start> {
     let mut above: Vec<(usize, StringRecord)> = Vec::new();
     for (number, cells) in records(text, delimiter).map_while(Result::ok).take(MAX_TITLE_ROWS) {
         let named = above.last().and_then(|(_, header)| header.iter().position(|cell| tidy(cell) == FILE_COLUMN));
         // With no extension to go by, only the first cell that is not empty can name the picture.
         let bare = cells.iter().position(|cell| !cell.is_empty());
-        let bare = bare.filter(|&column| !matches!(listing.find(&cells[column]), Ok(None)));
+        let bare = bare.filter(|&column| !matches!(names.find(&cells[column]), Ok(None)));
         let file_column = named.or_else(|| cells.iter().position(is_picture_name)).or(bare);
         match file_column {
-            Some(file_column) if cells.len() > 1 => {
+            Some(file_column) if cells.len() > 1 || named.is_some() => {
                 return Some(Start { delimiter, above, first: (number, cells), file_column });
             }
             _ => above.push((number, cells)),
@@ -79,14 +54,44 @@ fn start(text: &str, delimiter: u8, listing: &Listing) -> Option<Start> {
     None
 }
 
-fn missing(row: usize, name: &str) -> anyhow::Error {
-    anyhow::anyhow!("row {row}: there is no PNG, JPEG or WebP picture {name:?} in the folder")
+/// The reader takes a quote after a space for a letter.
+fn without_spaces_before_quotes(text: &str) -> String {
+    let mut pieces: Vec<_> = text.split('"').collect();
+    let last = pieces.len() - 1;
+    for outside in pieces[..last].iter_mut().step_by(2) {
+        let trimmed = outside.trim_end_matches(' ');
+        if trimmed.is_empty() || trimmed.ends_with([',', ';', '\t', '\n', '\r']) {
+            *outside = trimmed;
+        }
+    }
+    pieces.join("\"")
 }
 
-pub fn read(text: &str, listing: &Listing) -> Result<Table> {
-    let starts = [b'\t', b';', b','].into_iter().filter_map(|delimiter| start(text, delimiter, listing));
+/// The reader lets an unclosed quote run on to the next quote, or to the end, and says nothing.
+fn check_quotes(text: &str, delimiter: u8, names: Names) -> Result<()> {
+    const END: &str = "\0";
+    let is_row = |line: &str| {
+        let mut cells = line.split(char::from(delimiter)).map(|cell| cell.trim().trim_matches('"'));
+        line.ends_with(END) || cells.any(|cell| !matches!(names.find(cell), Ok(None)))
+    };
+    for record in records(&format!("{text}\n{END}"), delimiter) {
+        let (number, cells) = record?;
+        let swallows = cells.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(is_row));
+        let swallows_end = cells.len() > 1 && cells.iter().next_back() == Some(END);
+        ensure!(!swallows && !swallows_end, "row {number} opens a quote (\") and does not close it");
+    }
+    Ok(())
+}
+
+pub fn read(text: &str, names: Names) -> Result<Table> {
+    let text = &without_spaces_before_quotes(text);
+    let starts = [b'\t', b';', b','].into_iter().filter_map(|delimiter| start(text, delimiter, names));
     let width = |start: &Start| start.above.last().map_or(0, |(_, header)| header.len().min(start.first.1.len()));
-    let Some(Start { delimiter, above, first, file_column }) = starts.max_by_key(width) else {
+    let start = starts.max_by_key(width);
+    if text.contains('"') {
+        check_quotes(text, start.as_ref().map_or(b',', |start| start.delimiter), names)?;
+    }
+    let Some(Start { delimiter, above, first, file_column }) = start else {
         bail!(
             "no row names a picture and its labels: the first column, or one headed {FILE_COLUMN}, must hold file \
              names, with commas, semicolons or tabs between the columns"
@@ -98,7 +103,7 @@ pub fn read(text: &str, listing: &Listing) -> Result<Table> {
     let headings = header.iter().map(tidy).enumerate();
     let columns: Vec<_> = headings.filter(|(column, heading)| *column != file_column && !heading.is_empty()).collect();
     ensure!(
-        !columns.is_empty() && !columns.iter().all(|(_, heading)| columns::truth(heading).is_some()),
+        columns.iter().any(|(_, heading)| truth(heading).is_none()) || tidy(header.as_slice()) == FILE_COLUMN,
         "row {header_number} should be the header, as it is above the first that names a picture in the folder, but it \
          names no columns of labels"
     );
@@ -109,10 +114,7 @@ pub fn read(text: &str, listing: &Listing) -> Result<Table> {
         if cells == *header {
             continue;
         }
-        let name = cells.get(file_column).unwrap_or_default();
-        ensure!(!name.is_empty(), "row {number} names no picture");
-        let picture = listing.find(name).with_context(|| format!("row {number}"))?;
-        let picture = picture.ok_or_else(|| missing(number, name))?;
+        let picture = names.picture_of_row(number, cells.get(file_column).unwrap_or_default())?;
         // A column of row numbers before the pictures' has no heading, and means nothing.
         let is_unheaded = |&(column, cell): &(usize, &str)| {
             let is_counter = column < file_column && cell.parse::<u64>().is_ok();
@@ -126,18 +128,10 @@ pub fn read(text: &str, listing: &Listing) -> Result<Table> {
     // A first row whose picture is missing looks like a header, below a title that is the real header.
     let filled = |cells: &StringRecord| cells.iter().filter(|cell| !cell.is_empty()).count();
     let is_value = |(column, heading): &(usize, String)| {
-        columns::truth(heading).is_some() || rows.iter().any(|row| row.cell(*column) == *heading)
+        truth(heading).is_some() || rows.iter().any(|row| value(row.cell(*column)) == *heading)
     };
     if matches!(&above[..], [.., (_, title), _] if filled(title) >= filled(header)) && columns.iter().any(is_value) {
         return Err(missing(*header_number, header.get(file_column).unwrap_or_default()));
     }
-    rows.sort_by_key(|row| row.picture);
-    for pair in rows.windows(2).filter(|pair| pair[0].picture == pair[1].picture) {
-        let meaning = |row: &Row, column| columns::truth(&row.cell(column)).ok_or_else(|| row.cell(column));
-        if let Some((_, heading)) = columns.iter().find(|(it, _)| meaning(&pair[0], *it) != meaning(&pair[1], *it)) {
-            bail!("rows {} and {} name the same picture, and differ in {heading:?}", pair[0].number, pair[1].number);
-        }
-    }
-    rows.dedup_by_key(|row| row.picture);
-    Ok(Table { columns, rows })
+    Table::new(names.table, columns, rows)
 }
