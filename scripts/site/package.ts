@@ -1,7 +1,8 @@
-// What the npm package adds to the widget's files: ES modules, their types, and the conjoin-page command.
+// What the npm package adds to the widget's files: ES modules, their types, and their Node build with the commands.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
+import type { Plugin } from 'vite';
 
 import { bundle } from './bundles.ts';
 import { DIST, ROOT, WWW } from './paths.ts';
@@ -9,6 +10,7 @@ import { SHIPPED_MODULE, shippedSource, withoutDefaultWasm } from './shipped.ts'
 
 const FOLDER = join(DIST, 'module');
 const ENTRIES = Object.fromEntries(['api', 'widget', 'lab'].map((name) => [name, join(WWW, name, 'index.ts')]));
+const SHIPPED_BESIDE = { external: [SHIPPED_MODULE], output: { paths: { [SHIPPED_MODULE]: './shipped.js' } } };
 
 async function buildModules(): Promise<void> {
   await bundle({
@@ -16,7 +18,7 @@ async function buildModules(): Promise<void> {
     build: {
       outDir: FOLDER,
       lib: { entry: ENTRIES, formats: ['es'] },
-      rolldownOptions: { external: [SHIPPED_MODULE], output: { paths: { [SHIPPED_MODULE]: './shipped.js' } } },
+      rolldownOptions: SHIPPED_BESIDE,
     },
   });
   // Kept from our own bundler, which would inline the files, so that the user's finds these URLs and copies them.
@@ -37,11 +39,27 @@ function buildTypes(): void {
   if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
 }
 
-async function buildCommand(): Promise<void> {
+const inNode = (file: string): string => join(ROOT, 'node', file);
+
+const nodePlatform: Plugin = {
+  name: 'conjoin:node-platform',
+  enforce: 'pre',
+  resolveId: (source) => (/^\.\.?\/(engine\/)?platform\.ts$/.test(source) ? inNode('platform.ts') : undefined),
+};
+
+/** The API, its worker and the commands. They find each other, and the files, from the one folder. */
+async function buildForNode(): Promise<void> {
+  const input = {
+    node: join(WWW, 'api', 'index.ts'),
+    'node-worker': inNode('worker.ts'),
+    conjoin: inNode('conjoin.ts'),
+    'conjoin-page': inNode('conjoin-page.ts'),
+  };
+  const output = { ...SHIPPED_BESIDE.output, chunkFileNames: 'node-[name]-[hash].js' };
   await bundle({
     publicDir: false,
-    plugins: [withoutDefaultWasm()],
-    build: { outDir: FOLDER, ssr: join(ROOT, 'scripts', 'conjoin-page.ts') },
+    plugins: [withoutDefaultWasm(), nodePlatform],
+    build: { outDir: FOLDER, ssr: true, rolldownOptions: { ...SHIPPED_BESIDE, input, output } },
   });
 }
 
@@ -49,5 +67,5 @@ export async function buildPackage(): Promise<void> {
   rmSync(FOLDER, { recursive: true, force: true });
   await buildModules();
   buildTypes();
-  await buildCommand();
+  await buildForNode();
 }

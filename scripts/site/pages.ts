@@ -3,9 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Plugin } from 'vite';
 
+import { packFiles } from '../../node/packing.ts';
 import pages from '../../vite.config.ts';
 import { bundle, bundleBesideFiles, bundleClassic, contentsOf } from './bundles.ts';
-import { packFiles } from './packing.ts';
 import { DIST } from './paths.ts';
 import { models, modules, shortHash, versionedPath } from './shipped.ts';
 

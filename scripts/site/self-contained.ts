@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { packFiles, scriptTag } from '../../node/packing.ts';
 import { bundle, contentsOf } from './bundles.ts';
-import { packFiles, scriptTag } from './packing.ts';
 import { DIST, WWW } from './paths.ts';
 import { models, modules, shippedPlugin } from './shipped.ts';
 

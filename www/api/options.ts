@@ -2,8 +2,8 @@
 import { ConjoinError, oneOf } from './errors.ts';
 import { SETTINGS } from './generated.ts';
 
-/** What `typeof` says of a good value, or the texts that it may be. */
-export type Kind = 'number' | 'boolean' | 'string' | 'function' | 'object' | readonly string[];
+/** What `typeof` says of a good value, `whole` for a whole number, or the texts that it may be. */
+export type Kind = 'whole' | 'number' | 'boolean' | 'string' | 'function' | 'object' | readonly string[];
 
 export const BACKENDS = ['auto', 'webgpu', 'cpu'] as const;
 export const PREVIEWS = ['noise', 'guess'] as const;
@@ -11,8 +11,8 @@ export const PREVIEWS = ['noise', 'guess'] as const;
 export const LOAD_OPTIONS = { signal: 'object', onProgress: 'function' } as const;
 export const SAMPLE_OPTIONS = {
   ...SETTINGS,
-  seed: 'number',
-  stepsPerFrame: 'number',
+  seed: 'whole',
+  stepsPerFrame: 'whole',
   readouts: 'boolean',
   signal: 'object',
 } as const;
@@ -20,7 +20,7 @@ export const SAMPLE_OPTIONS = {
 const article = (noun: string): string => `${/^[aeiou]/.test(noun) ? 'an' : 'a'} ${noun}`;
 
 export function checkValue(name: string, value: unknown, kind: Kind): void {
-  const type = typeof kind === 'string' ? kind : 'string';
+  const type = typeof kind === 'string' ? kind.replace('whole', 'number') : 'string';
   if (typeof value !== type || value === null) {
     const given = value === undefined || value === null ? String(value) : article(typeof value);
     throw new ConjoinError('SettingsError', `${name} must be ${article(type)}, not ${given}`);

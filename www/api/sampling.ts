@@ -1,5 +1,5 @@
 import { abortable } from '../engine/abortable.ts';
-import { nextFrame } from '../engine/platform.ts';
+import { platform } from '../engine/platform.ts';
 import type { JobSpec, ModelRequests, Show, Stride } from '../engine/protocol.ts';
 import type { Resident } from '../engine/resident.ts';
 import { ConjoinError } from './errors.ts';
@@ -42,7 +42,7 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
       for (let due: Promise<unknown> = Promise.resolve(); !this.#isDone;) {
         await abortable(due, this.life.signal);
         // Asked for first, so that a worker slower than the screen never waits for it.
-        due = nextFrame();
+        due = platform.nextFrame();
         yield await this.#advance(this.#stride);
       }
     } finally {

@@ -1,34 +1,26 @@
 import { ConjoinError } from '../api/errors.ts';
+import type { Backend } from '../api/types.ts';
 import { abortable } from './abortable.ts';
-import type { Reply, Request } from './protocol.ts';
-
-const NO_WORKER = "the page's Content Security Policy forbids Conjoin's worker: add `worker-src blob:`";
+import { platform } from './platform.ts';
+import type { EngineWorker, Reply, Request } from './protocol.ts';
 
 /** Requests to a worker. They queue here and not there, so that one that is aborted while it waits costs nothing. */
 export class Connection {
-  readonly #worker: Worker;
+  readonly #worker: EngineWorker;
   readonly #life = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
   #onReply?: (reply: Reply) => void;
 
-  constructor(worker: Worker) {
-    this.#worker = worker;
-    worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-      // After a lost device or a trap, the module's state cannot be trusted.
-      if ('fault' in data && data.fault.name === 'DeviceError')
-        this.close(new ConjoinError('DeviceError', data.fault.message));
-      else this.#onReply?.(data);
-    };
-    worker.onerror = (event: Event) => {
-      event.preventDefault();
-      // A script that ran and threw gives an ErrorEvent. One that was refused gives a bare Event.
-      const cause = event instanceof ErrorEvent ? event.message : '';
-      this.close(
-        cause
-          ? new ConjoinError('DeviceError', `the engine crashed: ${cause}`)
-          : new ConjoinError('PolicyError', NO_WORKER),
-      );
-    };
+  constructor(backend: Backend) {
+    this.#worker = platform.startWorker(backend, {
+      onReply: (reply) => {
+        // After a lost device or a trap, the module's state cannot be trusted.
+        const isFatal = 'fault' in reply && reply.fault.name === 'DeviceError';
+        if (isFatal) this.close(new ConjoinError('DeviceError', reply.fault.message));
+        else this.#onReply?.(reply);
+      },
+      onFailure: (cause) => this.close(cause),
+    });
   }
 
   /** Aborts, with the cause, when the worker is gone. */

@@ -2,6 +2,7 @@
 // without the network.
 import { ConjoinError } from '../api/errors.ts';
 import type { LoadProgress } from '../api/types.ts';
+import { platform } from './platform.ts';
 
 const STALL_MS = 30_000;
 /** How long a download outlives its last holder, since a widget that changes lets go and asks again at once. */
@@ -30,8 +31,8 @@ export class Refusal extends ConjoinError {
 
 /** Fails with the signal's reason if it aborts. */
 async function receive(url: string, signal: AbortSignal, onBytes: (count: number, total: number) => void) {
-  const response = await fetch(url, { signal, cache: suspect.has(url) ? 'reload' : 'default' }).catch(() => {
-    throw signal.reason ?? new Refusal(url);
+  const response = await platform.fetch(url, { signal, cache: suspect.has(url) ? 'reload' : 'default' }).catch((error: unknown) => {
+    throw signal.reason ?? (error instanceof ConjoinError ? error : new Refusal(url));
   });
   if (!response.ok) throw failure(url, `the server answered ${response.status} ${response.statusText}`.trim());
   const total = Number(response.headers.get('content-length'));

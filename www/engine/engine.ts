@@ -4,7 +4,7 @@ import { unheeded } from './abortable.ts';
 import { Connection } from './connection.ts';
 import { discard, moduleFile } from './files.ts';
 import { countGpuFault } from './gpu.ts';
-import { cores, startWorker } from './platform.ts';
+import { platform } from './platform.ts';
 import type { EngineRequests, MixtureSpec, ModelRequests, Payload } from './protocol.ts';
 
 /** How long an engine outlives its last model, so that a site that swaps pages does not restart it each time. */
@@ -36,7 +36,7 @@ export interface Lease {
 const engines = new Map<Seat, Engine>();
 
 export const backendAt = (seat: Seat): Backend => (seat === 'webgpu' ? seat : 'cpu');
-export const cpuSeats = (): number => Math.min(cores(), MOST_CPU_ENGINES);
+export const cpuSeats = (): number => Math.min(platform.cores(), MOST_CPU_ENGINES);
 
 /** A worker that runs one wasm module, and the models that are loaded in it. */
 export class Engine {
@@ -49,7 +49,7 @@ export class Engine {
 
   constructor(seat: Seat, module: Promise<Payload>) {
     const backend = (this.backend = backendAt(seat));
-    const connection = (this.#connection = new Connection(startWorker(backend)));
+    const connection = (this.#connection = new Connection(backend));
     connection.signal.addEventListener('abort', () => {
       const { name, message } = connection.signal.reason as Error;
       if (backend === 'webgpu' && name === 'DeviceError') countGpuFault(message);
@@ -113,7 +113,7 @@ export class Engine {
     clearTimeout(this.#idleTimer);
     if (this.#models.size > 0) return;
     const close = (): void => this.close(new ConjoinError('InvalidStateError', 'the engine was idle, and has stopped'));
-    this.#idleTimer = setTimeout(close, LINGER_MS);
+    this.#idleTimer = platform.whenIdle(close, LINGER_MS);
   }
 }
 

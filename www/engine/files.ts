@@ -4,6 +4,7 @@ import { models, modules, type ShippedFile } from 'virtual:shipped';
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend, ModelSource } from '../api/types.ts';
 import { download, forgetDownload, Refusal } from './downloads.ts';
+import { platform } from './platform.ts';
 import type { Payload } from './protocol.ts';
 import { withScriptUrl } from './trusted-types.ts';
 
@@ -36,7 +37,7 @@ const held = (key: unknown, contents: Payload): SourceFile => ({
 
 const remote = (url: string): SourceFile => ({ key: url, urls: [url], read: (until) => download(url, until) });
 
-/** A self-contained script or page carries its files in this global; see scripts/site/packing.ts. */
+/** A self-contained script or page carries its files in this global; see node/packing.ts. */
 const packedContents = (path: string): string | undefined =>
   (globalThis as { conjoinPacked?: Map<string, string> }).conjoinPacked?.get(path);
 
@@ -77,7 +78,7 @@ export const moduleFile = (backend: Backend): SourceFile => shipped(modules[back
 
 function absolute(url: string): string {
   try {
-    return new Request(url).url;
+    return platform.locate(url);
   } catch {
     throw new ConjoinError('ModelError', `"${url}" is not a URL that a model can be downloaded from`);
   }

@@ -1,5 +1,6 @@
 // Whether this page should use WebGPU.
 import type { BackendChoice } from '../api/types.ts';
+import { platform } from './platform.ts';
 
 const FAULTS_FORGIVEN = 2;
 
@@ -18,8 +19,8 @@ export function distrustGpu(cause: string): void {
 
 /** Why WebGPU should not be used, if there is a reason. It is known without downloading the WebGPU module. */
 export async function objectionToGpu(choice: Exclude<BackendChoice, 'cpu'>): Promise<string | undefined> {
-  const { gpu } = navigator as { gpu?: GPU };
-  if (gpu === undefined) return 'this browser has no WebGPU here';
+  const gpu = platform.gpu();
+  if (gpu === undefined) return 'there is no WebGPU here';
   const found = await (adapter ??= gpu.requestAdapter({ powerPreference: 'high-performance' }).catch(() => null));
   if (found === null) return 'this browser has no WebGPU adapter';
   // Early browsers had the flag on the adapter itself.

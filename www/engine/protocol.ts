@@ -1,6 +1,6 @@
 // What the page and an engine's worker say to each other. A worker is sent one request at a time.
 import type { Fault } from '../api/errors.ts';
-import type { ExpressionNode, Frame, Grid, MixtureInfo, Preview, Recipe, Report, Settings } from '../api/types.ts';
+import type { Backend, ExpressionNode, Frame, Grid, MixtureInfo, Preview, Recipe, Report, Settings } from '../api/types.ts';
 
 /** A file's contents. A string is gzip in base64, which is left to the worker because it is slow to unpack. */
 export type Payload = Uint8Array | Blob | string;
@@ -58,6 +58,8 @@ export interface EngineRequests {
   close(id: number): void;
   ask(id: number, method: keyof ModelRequests, args: unknown[]): unknown;
   readRecipe(png: Payload): Recipe;
+  /** A PNG of pictures of consecutive seeds, from their RGBA one after another, and the PNG of the first. */
+  sheet(pixels: Uint8Array, width: number, height: number, first: Uint8Array): Uint8Array;
 }
 
 /** An implementation of some requests, which may take its time over any of them. */
@@ -73,3 +75,22 @@ export interface Request {
 }
 
 export type Reply = { result: unknown } | { fault: Fault };
+
+export interface EngineWorker {
+  postMessage(request: Request): void;
+  terminate(): void;
+}
+
+/** All that differs between a browser and Node. */
+export interface Platform {
+  cores(): number;
+  gpu(): GPU | undefined;
+  /** Resolves when the screen can show another picture. */
+  nextFrame(): Promise<void>;
+  /** A timer that keeps no process alive. */
+  whenIdle(action: () => void, delay: number): ReturnType<typeof setTimeout>;
+  /** The absolute URL of what a user gave as the place of a file. */
+  locate(source: string): string;
+  fetch(url: string, options: RequestInit): Promise<Response>;
+  startWorker(backend: Backend, listeners: { onReply: (reply: Reply) => void; onFailure: (cause: Error) => void }): EngineWorker;
+}

@@ -1,31 +1,47 @@
 import { ConjoinError, oneOf } from '../api/errors.ts';
+import { SETTINGS } from '../api/generated.ts';
+import { BACKENDS, type Kind, PREVIEWS } from '../api/options.ts';
 import type { BackendChoice, PictureOptions } from '../api/types.ts';
 
-/** Every attribute that the author sets, with the type of the property that mirrors it. */
-export const ATTRIBUTES = {
+export const propertyOf = (attribute: string): string =>
+  attribute.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+
+export const attributeOf = (property: string): string => property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+/** The options of a sampling that are attributes too. */
+const OPTIONS = { seed: 'whole', ...SETTINGS, readouts: 'boolean', preview: PREVIEWS } as const;
+
+/** Every attribute that the author sets, with the kind of the property that mirrors it. */
+export const ATTRIBUTES: Record<string, Kind> = {
   expression: 'string',
-  seed: 'number',
   model: 'string',
-  backend: 'string',
-  steps: 'number',
-  guidance: 'number',
-  method: 'string',
-  solver: 'string',
-  corrector: 'string',
-  particles: 'number',
-  'best-of': 'number',
-  readouts: 'boolean',
-  preview: 'string',
+  backend: BACKENDS,
+  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, kind]) => [attributeOf(name), kind])),
   controls: 'boolean',
   poster: 'string',
   alt: 'string',
   loading: 'string',
-} as const;
+};
 
-export type AttributeName = keyof typeof ATTRIBUTES;
+/** The properties that mirror them. */
+export interface AttributeProperties extends Pick<PictureOptions, Exclude<keyof typeof OPTIONS, 'readouts'>> {
+  expression: string | undefined;
+  model: string | undefined;
+  backend: BackendChoice | undefined;
+  readouts: boolean;
+  controls: boolean;
+  poster: string | undefined;
+  alt: string | undefined;
+  loading: 'lazy' | 'eager' | undefined;
+}
 
 /** Changing one of these leaves the picture as it is. */
 export const PRESENTATIONAL: readonly string[] = ['controls', 'poster', 'alt', 'loading'];
+
+const NUMBERS = {
+  whole: { pattern: /^\d+$/, noun: 'a whole number' },
+  number: { pattern: /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i, noun: 'a number' },
+};
 
 export interface PictureRequest {
   expression: string;
@@ -34,55 +50,42 @@ export interface PictureRequest {
   options: PictureOptions;
 }
 
-/** Turns attributes into values. Whether a value is in range is for the engine to say. A blank one counts as absent. */
+/** Whether a value is in range is for the engine to say. A blank one counts as absent. */
+export function readValue(name: string, attribute: string | null, kind: Kind): unknown {
+  const text = attribute?.trim();
+  if (kind === 'boolean') return text !== undefined;
+  if (!text) return undefined;
+  if (typeof kind !== 'string') return oneOf(name, text.toLowerCase(), kind);
+  if (kind !== 'whole' && kind !== 'number') return text;
+  if (NUMBERS[kind].pattern.test(text)) return Number(text);
+  throw new ConjoinError('SettingsError', `${name} must be ${NUMBERS[kind].noun}, not "${text}"`);
+}
+
+/** Turns attributes into values. */
 export function readRequest(source: Pick<Element, 'getAttribute'>): PictureRequest {
-  const text = (name: AttributeName): string | undefined => {
-    const value = source.getAttribute(name)?.trim();
-    return value === '' ? undefined : value;
-  };
-  const number = (name: AttributeName, pattern = /^\d+$/, kind = 'a whole number'): number | undefined => {
-    const value = text(name);
-    if (value === undefined) return undefined;
-    if (!pattern.test(value)) throw new ConjoinError('SettingsError', `${name} must be ${kind}, not "${value}"`);
-    return Number(value);
-  };
-  const choice = <Choice extends string>(name: AttributeName, ...choices: Choice[]): Choice | undefined => {
-    const value = text(name);
-    return value === undefined ? undefined : oneOf(name, value.toLowerCase(), choices);
-  };
+  const read = (name: string, kind: Kind): unknown => readValue(name, source.getAttribute(name), kind);
+  const options: PictureOptions = Object.fromEntries(
+    Object.entries(OPTIONS).map(([name, kind]) => [name, read(attributeOf(name), kind)]),
+  );
   return {
     expression: source.getAttribute('expression') ?? '',
-    model: text('model'),
-    backend: choice('backend', 'auto', 'webgpu', 'cpu') ?? 'auto',
-    options: {
-      seed: number('seed') ?? 0,
-      steps: number('steps'),
-      guidance: number('guidance', /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i, 'a number'),
-      method: choice('method', 'sum', 'grounded'),
-      solver: choice('solver', 'ancestral', 'ddim', 'dpmpp-2m'),
-      corrector: choice('corrector', 'none', 'langevin', 'feynman-kac'),
-      particles: number('particles'),
-      bestOf: number('best-of'),
-      readouts: source.getAttribute('readouts') !== null,
-      preview: choice('preview', 'noise', 'guess'),
-    },
+    model: read('model', 'string') as string | undefined,
+    backend: (read('backend', BACKENDS) ?? 'auto') as BackendChoice,
+    options: { ...options, seed: options.seed ?? 0 },
   };
 }
 
-export const propertyOf = (attribute: string): string =>
-  attribute.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-
 /** Gives each attribute a property. An absent attribute reads as `undefined`, and setting that removes it. */
 export function mirrorAttributes(prototype: HTMLElement): void {
-  for (const [name, type] of Object.entries(ATTRIBUTES)) {
+  for (const [name, kind] of Object.entries(ATTRIBUTES)) {
     Object.defineProperty(prototype, propertyOf(name), {
       get(this: HTMLElement) {
         const value = this.getAttribute(name) ?? undefined;
-        if (type === 'boolean') return value !== undefined;
-        return type === 'number' && value !== undefined ? Number(value) : value;
+        if (kind === 'boolean') return value !== undefined;
+        return (kind === 'whole' || kind === 'number') && value !== undefined ? Number(value) : value;
       },
       set(this: HTMLElement, value?: string | number | boolean | null) {
-        if (type === 'boolean') this.toggleAttribute(name, Boolean(value));
+        if (kind === 'boolean') this.toggleAttribute(name, Boolean(value));
         else if (value === undefined || value === null) this.removeAttribute(name);
         else this.setAttribute(name, String(value));
       },

@@ -2,8 +2,9 @@ import { ConjoinError } from '../api/errors.ts';
 import { loadModel, type Model } from '../api/model.ts';
 import type { PictureSampling } from '../api/sampling.ts';
 import type * as Api from '../api/types.ts';
-import { requireSupport } from '../engine/platform.ts';
+import { requireSupport } from '../engine/support.ts';
 import {
+  type AttributeProperties,
   ATTRIBUTES,
   mirrorAttributes,
   type PictureRequest,
@@ -28,31 +29,15 @@ export interface SamplerEvents {
 
 type EventMap = SamplerEvents & Omit<HTMLElementEventMap, keyof SamplerEvents>;
 
+const Mirrored = ElementBase as new () => HTMLElement & AttributeProperties;
+
 /** `<conjoin-sampler>`: a picture that follows its attributes. */
-export class ConjoinSampler extends ElementBase {
+export class ConjoinSampler extends Mirrored {
   static readonly observedAttributes = Object.keys(ATTRIBUTES);
 
   static {
     mirrorAttributes(this.prototype);
   }
-
-  declare expression: string | undefined;
-  declare seed: number | undefined;
-  declare model: string | undefined;
-  declare backend: Api.BackendChoice | undefined;
-  declare steps: number | undefined;
-  declare guidance: number | undefined;
-  declare method: Api.Method | undefined;
-  declare solver: Api.Solver | undefined;
-  declare corrector: Api.Corrector | undefined;
-  declare particles: number | undefined;
-  declare bestOf: number | undefined;
-  declare readouts: boolean;
-  declare preview: Api.Preview | undefined;
-  declare controls: boolean;
-  declare poster: string | undefined;
-  declare alt: string | undefined;
-  declare loading: 'lazy' | 'eager' | undefined;
 
   declare addEventListener: (<Type extends keyof EventMap>(
     type: Type,

@@ -5,7 +5,7 @@ import type { Answers, EngineRequests, MixtureSpec, ModelRequests, Payload } fro
 import { Pace } from './pace.ts';
 import { type Screen, Session } from './session.ts';
 
-export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'readRecipe'>;
+export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'readRecipe' | 'sheet'>;
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
 const NO_WASM = "the page's Content Security Policy forbids WebAssembly: add `'wasm-unsafe-eval'` to `script-src`";
@@ -66,5 +66,9 @@ export class Host implements Answers<EngineRequests> {
 
   async readRecipe(png: Payload): Promise<Recipe> {
     return this.wasm.readRecipe(await unpack(png)) as Recipe;
+  }
+
+  sheet(pixels: Uint8Array, width: number, height: number, first: Uint8Array): Uint8Array {
+    return this.wasm.sheet(pixels, width, height, first);
   }
 }

@@ -10,21 +10,21 @@ function toFault(error: unknown): Fault {
   return { name: 'DeviceError', message: `the engine crashed: ${String(error)}` };
 }
 
-function reply(message: Reply, transfer: Transferable[] = []): void {
-  postMessage(message, { transfer });
+export async function answer(host: Host, { method, args }: Request): Promise<Reply> {
+  try {
+    return { result: await (host[method] as (...args: unknown[]) => unknown)(...args) };
+  } catch (error) {
+    return { fault: toFault(error) };
+  }
 }
 
 /** Answers the page's requests. */
 export function serve(host: Host): void {
-  onmessage = async ({ data: { method, args } }: MessageEvent<Request>) => {
-    try {
-      const result = await (host[method] as (...args: unknown[]) => unknown)(...args);
-      const { image, points } = Object(result) as WorkerFrame;
-      reply({ result }, [image ?? [], points?.buffer ?? []].flat());
-    } catch (error) {
-      reply({ fault: toFault(error) });
-    }
+  onmessage = async ({ data }: MessageEvent<Request>) => {
+    const reply = await answer(host, data);
+    const { image, points } = Object('result' in reply && reply.result) as WorkerFrame;
+    postMessage(reply, { transfer: [image ?? [], points?.buffer ?? []].flat() });
   };
   // A panic in an async export escapes here, and leaves its promise pending for ever.
-  onunhandledrejection = (event) => reply({ fault: toFault(event.reason) });
+  onunhandledrejection = (event) => postMessage({ fault: toFault(event.reason) } satisfies Reply);
 }

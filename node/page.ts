@@ -1,0 +1,68 @@
+// `conjoin page`: one HTML file that holds the widget, a model and an expression. It runs from dist/module/.
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+
+import { loadModel, shippedModels } from '../www/api/index.ts';
+import { type Command, type Flags, requestOf, SAMPLING_USAGE, writeWhole } from './command.ts';
+import { escapeHtml, packFiles, scriptTag } from './packing.ts';
+
+/** The name under which the page carries the model. */
+const PACKED_MODEL = 'model.safetensors';
+
+const inDist = (path: string): URL => new URL(/* @vite-ignore */ `../${path}`, import.meta.url);
+
+const readModel = (source: string): Buffer =>
+  readFileSync(shippedModels.includes(source) ? inDist(`models/${source}.safetensors`) : source);
+
+/** Throws what the page would otherwise show to its first reader. */
+async function check(file: Uint8Array, attributes: Flags): Promise<void> {
+  const { expression, options } = requestOf(attributes);
+  const model = await loadModel(file);
+  await model.sample(expression, { ...options, stepsPerFrame: 1 })[Symbol.asyncIterator]().next();
+  model.dispose();
+}
+
+function html(title: string, model: Uint8Array, attributes: Flags): string {
+  const modules = ['conjoin-cpu.wasm', 'conjoin-webgpu.wasm'].map((path) => ({
+    path,
+    bytes: readFileSync(inDist(path)),
+  }));
+  const code =
+    packFiles([...modules, { path: PACKED_MODEL, bytes: model }]) + readFileSync(inDist('conjoin.js'), 'utf8');
+  const pairs = Object.entries(attributes).map(([name, value = '']) => `${name}="${escapeHtml(value)}"`);
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>${escapeHtml(title)}</title>
+<link rel="icon" href="data:,">
+<style>main { max-width: 448px; margin: 2rem auto; font-family: system-ui, sans-serif; --conjoin-size: 100%; }</style>
+<main>
+<h1>${escapeHtml(title)}</h1>
+<conjoin-sampler controls model="${PACKED_MODEL}" ${pairs.join(' ')}></conjoin-sampler>
+</main>
+${scriptTag(code)}
+</html>
+`;
+}
+
+export const page: Command = {
+  usage: `Write one HTML file that samples an expression, and works offline
+
+Usage: conjoin page EXPRESSION --model NAME|FILE --out FILE.html [OPTIONS]
+
+Options:
+  --title TEXT   The page's heading [default: the model's name]
+  --backend, --alt,
+${SAMPLING_USAGE}`,
+  flags: ['title', 'backend', 'alt'],
+
+  async run(expression, out, { model: source, title, ...settings }) {
+    if (source === undefined) throw new Error(`--model is needed\n\n${this.usage}`);
+    if (!/\.html?$/i.test(out)) throw new Error(`--out must name an .html file, not "${out}"`);
+    const [model, attributes] = [readModel(source), { expression, ...settings }];
+    await check(model, attributes);
+    writeWhole(out, html(title ?? basename(source, '.safetensors'), model, attributes));
+  },
+};
