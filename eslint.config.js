@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 
 import { noImportCycle } from './scripts/lint/no-import-cycle.js';
 
-export default defineConfig(globalIgnores(['dist', 'pkg', 'target', 'test-results']), {
+export default defineConfig(globalIgnores(['dist', 'pkg', 'target', 'test-results', 'www/api/generated.ts']), {
   files: ['**/*.ts'],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

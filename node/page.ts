@@ -18,7 +18,10 @@ const readModel = (source: string): Buffer =>
 async function check(file: Uint8Array, attributes: Flags): Promise<void> {
   const { expression, options } = requestOf(attributes);
   const model = await loadModel(file);
-  await model.sample(expression, { ...options, stepsPerFrame: 1 })[Symbol.asyncIterator]().next();
+  await model
+    .sample(expression, { ...options, stepsPerFrame: 1 })
+    [Symbol.asyncIterator]()
+    .next();
   model.dispose();
 }
 

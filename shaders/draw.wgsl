@@ -2,7 +2,7 @@
 
 // Matches `look` in `Screen::draw`.
 struct Look {
-    size: f32,
+    width: f32,
     scale: f32,
     ground: f32,
 }
@@ -17,6 +17,6 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
 
 @fragment
 fn shade(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let at = 3 * (u32(position.y) * u32(look.size) + u32(position.x));
+    let at = 3 * (u32(position.y) * u32(look.width) + u32(position.x));
     return vec4f(vec3f(picture[at], picture[at + 1], picture[at + 2]) * look.scale + look.ground, 1.0);
 }

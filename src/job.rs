@@ -34,6 +34,7 @@ pub enum JobError {
 /// What a job does, for the user to see.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Report {
     /// The canonical form of what was asked for.
     pub expression: String,

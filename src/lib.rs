@@ -15,6 +15,7 @@ pub mod expression;
 pub mod figure;
 #[cfg(feature = "cli")]
 pub mod files;
+pub mod interface;
 pub mod job;
 pub mod kernels;
 pub mod model;

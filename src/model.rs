@@ -59,17 +59,29 @@ impl Model {
         }
     }
 
-    /// Compiles every pipeline, and checks that the device reproduces the model's known answer.
-    pub async fn verify(&self) -> Result<(), DeviceError> {
+    /// What this device makes of the input that the known answer is for. A mixture has no answer.
+    pub async fn answer(&self) -> Result<Vec<f32>, DeviceError> {
         match &self.kind {
-            Kind::Network(network) => {
-                let answer = network.answer().await?;
-                let is_right = network.known_answer.is_empty() || fingerprint::agree(&answer, &network.known_answer);
-                is_right.then_some(()).ok_or(DeviceError("it does not reproduce the model's known answer".into()))
-            }
+            Kind::Network(network) => network.answer().await,
             #[cfg(feature = "cpu")]
-            Kind::Mixture(_) => Ok(()),
+            Kind::Mixture(_) => Ok(Vec::new()),
         }
+    }
+
+    /// What a right device answers, if the file says.
+    pub fn known_answer(&self) -> Option<&[f32]> {
+        match &self.kind {
+            Kind::Network(network) => Some(&network.known_answer[..]).filter(|answer| !answer.is_empty()),
+            #[cfg(feature = "cpu")]
+            Kind::Mixture(_) => None,
+        }
+    }
+
+    /// Checks that the device reproduces the known answer.
+    pub async fn verify(&self) -> Result<(), DeviceError> {
+        let answer = self.answer().await?;
+        let is_right = self.known_answer().is_none_or(|known| fingerprint::agree(&answer, known));
+        is_right.then_some(()).ok_or(DeviceError("it does not reproduce the model's known answer".into()))
     }
 
     pub fn parse(&self, text: &str) -> Result<Expression, ParseError> {

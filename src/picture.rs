@@ -11,6 +11,7 @@ const KEYWORD: &str = "conjoin";
 const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Recipe {
     version: u64,
     pub expression: String,

@@ -8,6 +8,7 @@ use crate::concept::Concept;
 
 /// A node of an expression.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ExpressionNode"))]
 pub struct View {
     /// Its canonical form.
     pub text: String,
@@ -19,9 +20,10 @@ pub struct View {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Node {
     /// With the parts that its vocabulary gives.
-    Concept(serde_json::Value),
+    Concept(#[cfg_attr(test, ts(type = "Parts"))] serde_json::Value),
     And {
         terms: Vec<View>,
     },

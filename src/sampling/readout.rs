@@ -6,6 +6,7 @@ use crate::composition::Composition;
 
 /// Every list has one entry for each of the composition's concepts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Readout {
     pub sigma: f32,
     /// What the concept added to the denoised sample: its `Δ` times guidance, weights, masks and gates.

@@ -19,8 +19,13 @@ macro_rules! named_choice {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+        #[cfg_attr(test, derive(ts_rs::TS))]
         pub enum $name {
             $($(#[$doc])* #[serde(rename = $text)] #[cfg_attr(feature = "cli", value(name = $text))] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
         }
 
         impl std::fmt::Display for $name {
@@ -61,6 +66,7 @@ named_choice!(Corrector {
 
 /// What a model asks for when the user does not choose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Defaults {
     pub steps: usize,
     pub guidance: f32,
@@ -71,6 +77,7 @@ pub struct Defaults {
     pub lift_sigmas: Vec<f32>,
     /// Numbers for special cases, which the model's vocabulary names and reads.
     #[serde(flatten)]
+    #[cfg_attr(test, ts(skip))]
     pub tuned: BTreeMap<String, f32>,
 }
 
@@ -97,6 +104,7 @@ pub struct SettingsError(pub String);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Options {
     /// Denoising steps [default: the model's]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
@@ -126,6 +134,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Settings {
     pub steps: usize,
     pub guidance: f32,

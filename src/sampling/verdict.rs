@@ -16,6 +16,7 @@ const SURE: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Outcome {
     Holds,
     Fails,
@@ -23,6 +24,7 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Verdict {
     pub concept: String,
     /// Of the concept in the whole picture, whatever NOT or box it stands under.

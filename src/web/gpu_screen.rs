@@ -1,13 +1,11 @@
 //! The WebGPU module's device and canvas. Pictures go from burn's buffer to the canvas without leaving the GPU.
 
-use std::sync::{Arc, OnceLock};
-
 use burn::tensor::Tensor;
 use burn::tensor::wgpu::WgpuSetup;
 use wasm_bindgen::prelude::*;
 use web_sys::OffscreenCanvas;
 
-use super::{Engine, Model};
+use super::Engine;
 use crate::kernels::DeviceError;
 use crate::kernels::gpu::Wgsl;
 use crate::networks::Pixels;
@@ -19,8 +17,6 @@ pub struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     pipeline: wgpu::RenderPipeline,
     look: wgpu::Buffer,
-    /// The first fault that the browser reported. WebGPU goes on quietly after one, with wrong numbers.
-    fault: Arc<OnceLock<String>>,
 }
 
 #[wasm_bindgen]
@@ -29,25 +25,15 @@ impl Engine {
     pub fn device(&self) -> JsValue {
         self.screen.setup.device.as_webgpu().expect("the browser's own WebGPU").into()
     }
-
-    /// The source of every shader that the model needs, so that they can be compiled before it runs.
-    pub async fn shaders(&self, model: &Model) -> Vec<String> {
-        self.screen.kernels.rehearse(model.0.verify()).await
-    }
 }
 
 impl Screen {
     pub async fn new(canvas: OffscreenCanvas) -> Result<Self, DeviceError> {
         let (kernels, setup) = Wgsl::start().await?;
         let device = &setup.device;
-        let fault = Arc::new(OnceLock::new());
-        let (lost, invalid) = (fault.clone(), fault.clone());
-        device.set_device_lost_callback(move |_, message| _ = lost.set(format!("it was lost. {message}")));
-        device.on_uncaptured_error(Arc::new(move |error| _ = invalid.set(error.to_string())));
-
         let target = wgpu::SurfaceTarget::OffscreenCanvas(canvas);
         let surface = setup.instance.create_surface(target).map_err(|error| DeviceError(error.to_string()))?;
-        let configuration = surface.get_default_config(&setup.adapter, 1, 1);
+        let configuration = surface.get_default_config(&setup.adapter, 0, 0);
         let configuration = configuration.ok_or_else(|| DeviceError("it cannot draw on a canvas".into()))?;
         let module = &device.create_shader_module(wgpu::include_wgsl!("../../shaders/draw.wgsl"));
         let compilation_options = wgpu::PipelineCompilationOptions::default;
@@ -75,7 +61,7 @@ impl Screen {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let look =
             device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false });
-        Ok(Self { kernels, setup, surface, configuration, pipeline, look, fault })
+        Ok(Self { kernels, setup, surface, configuration, pipeline, look })
     }
 
     pub fn kernels(&self) -> Wgsl {
@@ -83,23 +69,19 @@ impl Screen {
     }
 
     pub fn settle(&self) -> impl Future<Output = Result<(), DeviceError>> + use<> {
-        let (settled, fault) = (self.kernels.settle(), self.fault.clone());
-        async move {
-            settled.await?;
-            fault.get().map_or(Ok(()), |cause| Err(DeviceError(cause.clone())))
-        }
+        self.kernels.settle()
     }
 
     pub fn draw(&mut self, pictures: &Tensor<4>, gain: f32, pixels: Pixels) -> Result<(), DeviceError> {
         let WgpuSetup { device, queue, .. } = &self.setup;
-        let size = pictures.dims()[1] as u32;
-        if self.configuration.width != size {
-            (self.configuration.width, self.configuration.height) = (size, size);
+        let [_, height, width, _] = pictures.dims().map(|length| length as u32);
+        if [self.configuration.width, self.configuration.height] != [width, height] {
+            (self.configuration.width, self.configuration.height) = (width, height);
             self.surface.configure(device, &self.configuration);
         }
         let source = self.kernels.resource(pictures)?;
         self.kernels.flush()?;
-        let look = [size as f32, gain / pixels.encode(pixels.ground + 1.0), pixels.ground];
+        let look = [width as f32, gain / pixels.encode(pixels.ground + 1.0), pixels.ground];
         queue.write_buffer(&self.look, 0, bytemuck::cast_slice(&look));
         let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,

@@ -46,7 +46,7 @@ impl Job {
         Ok(self.borrow()?.run().sigma())
     }
 
-    /// `{ expression, sampled, concepts, seed, chosenSeed, settings, passes }`
+    /// A `Report`.
     pub fn report(&self) -> Result<JsValue, JsValue> {
         Ok(to_js(&self.borrow()?.report()))
     }
@@ -67,6 +67,12 @@ impl Job {
         let object = to_js(&readout);
         js_sys::Reflect::set(&object, &"terms".into(), &js_sys::Float32Array::from(&readout.terms.concat()[..]))?;
         Ok(object)
+    }
+
+    /// Finishes, and gives a `Verdict` on each concept that was typed, or else on each of the report's.
+    pub async fn verdicts(&self, of_sampled: bool) -> Result<JsValue, JsValue> {
+        let mut job = self.borrow_mut()?;
+        Ok(to_js(&if of_sampled { job.sampled_verdicts().await? } else { job.verdicts().await? }))
     }
 
     /// Finishes, and gives the lift of each of the report's concepts.

@@ -12,6 +12,7 @@ macro_rules! vocabularies {
         /// A vocabulary of any kind, as a model file holds it.
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(tag = "kind", rename_all = "lowercase")]
+        #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Vocabulary"))]
         pub enum AnyVocabulary {
             $($kind($vocabulary),)*
         }

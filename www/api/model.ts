@@ -1,7 +1,7 @@
 import { modelFile } from '../engine/files.ts';
 import { Resident } from '../engine/resident.ts';
 import { textOf } from './expressions.ts';
-import { BACKENDS, checkOptions, LOAD_OPTIONS, PREVIEWS, SAMPLE_OPTIONS } from './options.ts';
+import { BACKENDS, checkOptions, checkValue, LOAD_OPTIONS, PREVIEWS, SAMPLE_OPTIONS } from './options.ts';
 import { PictureSampling } from './sampling.ts';
 import type {
   Backend,
@@ -13,6 +13,8 @@ import type {
   ModelInfo,
   ModelSource,
   PictureOptions,
+  Recipe,
+  Redrawing,
 } from './types.ts';
 
 /** What a network and a mixture have in common. */
@@ -42,6 +44,12 @@ export class Model extends LoadedModel<ModelInfo> {
   /** How many pictures can be computed at once. Samplings that overlap are shared out among that many workers. */
   get parallel(): number {
     return this.resident.parallel;
+  }
+
+  /** The settings that draw a saved PNG again, whichever release saved it. */
+  async redrawing(recipe: Recipe): Promise<Redrawing> {
+    checkValue('a recipe', recipe, 'object');
+    return this.resident.call('redrawing', [recipe]);
   }
 
   /** Throws for an option of the wrong name or type. Nothing else is checked, or computed, until it is asked for. */

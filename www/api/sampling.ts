@@ -2,8 +2,8 @@ import { abortable } from '../engine/abortable.ts';
 import { platform } from '../engine/platform.ts';
 import type { JobSpec, ModelRequests, Show, Stride } from '../engine/protocol.ts';
 import type { Resident } from '../engine/resident.ts';
-import { ConjoinError } from './errors.ts';
-import type { Frame, PictureFrame, PointsOptions } from './types.ts';
+import { ConjoinError, oneOf } from './errors.ts';
+import type { Frame, PictureFrame, PointsOptions, Verdict } from './types.ts';
 
 let jobsMade = 0;
 
@@ -58,7 +58,12 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
 
   /** Finishes, and gives the model's estimate for each of the report's concepts: above 0 if it holds. */
   async lifts(): Promise<number[]> {
-    return [...(await this.askFinished('lifts'))];
+    return [...(await this.askFinished('lifts', [this.job]))];
+  }
+
+  /** Finishes, and gives the model's own verdict on each concept: of the expression as typed, or of the report's. */
+  async verdicts(of: 'typed' | 'sampled' = 'typed'): Promise<Verdict[]> {
+    return this.askFinished('verdicts', [this.job, oneOf('the concepts', of, ['typed', 'sampled']) === 'sampled']);
   }
 
   /** Frees the worker's memory. A finished sampling keeps it until then, to answer further questions. */
@@ -66,11 +71,11 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
     this.life.abort(new ConjoinError('InvalidStateError', 'this sampling has been disposed of'));
   }
 
-  protected async askFinished<Question extends 'lifts' | 'png'>(
+  protected async askFinished<Question extends keyof ModelRequests>(
     question: Question,
+    args: Parameters<ModelRequests[Question]>,
   ): Promise<ReturnType<ModelRequests[Question]>> {
     await this.#complete();
-    const args = [this.job] as Parameters<ModelRequests[Question]>;
     return this.resident.call(question, args, { job: this.job.id, signal: this.life.signal });
   }
 
@@ -88,8 +93,8 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
 }
 
 export class PictureSampling extends Sampling<PictureFrame> {
-  /** Finishes, and gives the picture at the model's size, as a PNG that carries its recipe. */
+  /** Finishes, and gives the picture as a PNG that carries its recipe. */
   async png(): Promise<Blob> {
-    return new Blob([await this.askFinished('png')], { type: 'image/png' });
+    return new Blob([await this.askFinished('png', [this.job])], { type: 'image/png' });
   }
 }

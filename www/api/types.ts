@@ -1,4 +1,24 @@
-// The data that crosses the API. Most of it mirrors a Rust type of the same name.
+// The data that crosses the API. What comes from the engine has its type from Rust.
+import type * as Rust from './generated.ts';
+
+export type {
+  Corrector,
+  ExpressionNode,
+  Grid,
+  Method,
+  MixtureInfo,
+  ModelInfo,
+  ObjectDescription,
+  Options,
+  Outcome,
+  Recipe,
+  Redrawing,
+  Relation,
+  Settings,
+  Solver,
+  Verdict,
+  Vocabulary,
+} from './generated.ts';
 
 export type Backend = 'webgpu' | 'cpu';
 /** `auto` starts on the CPU, and moves to a GPU that it measures to be faster. `webgpu` takes any adapter that works. */
@@ -6,95 +26,22 @@ export type BackendChoice = Backend | 'auto';
 /** A shipped model's name, a URL, or a model file's contents. */
 export type ModelSource = string | URL | Blob | ArrayBuffer | Uint8Array;
 
-export type Method = 'sum' | 'grounded';
-export type Solver = 'ancestral' | 'ddim' | 'dpmpp-2m';
-export type Corrector = 'none' | 'langevin' | 'feynman-kac';
-
-export interface Settings {
-  steps: number;
-  guidance: number;
-  method: Method;
-  solver: Solver;
-  corrector: Corrector;
-  particles: number;
-  bestOf: number;
-}
-
-export type Vocabulary =
-  | { kind: 'scenes'; colours: string[]; shapes: string[]; range: [number, number] }
-  | { kind: 'labels'; labels: string[] };
-
-export interface MixtureInfo {
-  vocabulary: Vocabulary;
-  defaults: Pick<Settings, 'steps' | 'guidance' | 'method'> & { sigmas: [first: number, last: number] };
-  /** The SHA-256 of the model file. */
-  hash: string;
-}
-
-export interface ModelInfo extends MixtureInfo {
-  /** Pictures are this many pixels wide and high. */
-  size: number;
-}
-
 /** Fractions of the picture's width and height, from its top left corner. */
 export type Point = [x: number, y: number];
-export type Relation = 'left of' | 'right of' | 'in front of' | 'behind';
 
-/** A part that is absent accepts any. */
-export interface ObjectDescription {
-  text: string;
-  colour?: string;
-  shape?: string;
-}
+export type ConceptNode = Extract<Rust.ExpressionNode, { type: 'concept' }>;
+export type Expression = string | Rust.ExpressionNode;
 
-/** Has a `label`; or a `subject`, alone, with a `point`, or with a `relation` and its `object`. */
-export interface ConceptNode {
-  type: 'concept';
-  text: string;
-  label?: string;
-  subject?: ObjectDescription;
-  point?: Point;
-  relation?: Relation;
-  object?: ObjectDescription;
-}
-
-/** Every `text` is the canonical form of the node that it is on. */
-export type ExpressionNode =
-  | ConceptNode
-  | { type: 'and' | 'or' | 'mean'; text: string; terms: ExpressionNode[] }
-  | { type: 'not'; text: string; term: ExpressionNode }
-  | { type: 'weight'; text: string; term: ExpressionNode; weight: number }
-  | { type: 'box'; text: string; term: ExpressionNode; from: Point; to: Point };
-
-export type Expression = string | ExpressionNode;
-
-export interface Report {
-  /** The canonical form of what was asked for. */
-  expression: string;
-  /** What the scores are summed over. Grounding makes it differ from `expression`. */
-  sampled: string;
-  /** The concepts of `sampled`, in the order of read-outs and lifts. */
-  concepts: string[];
-  seed: number;
-  /** The seed that gives the kept candidate with no best-of. */
-  chosenSeed: number;
-  settings: Settings;
-  /** Predictions for each finished sample: one for the unconditional and one for each concept, at every evaluation. */
-  passes: number;
+export interface Report extends Rust.Report {
   backend: Backend;
   /** Why the CPU ran when it was not asked for by name. */
   fallback?: string;
 }
 
 /** What each of the report's concepts did in one step. */
-export interface Readout {
-  sigma: number;
+export interface Readout extends Rust.Readout {
   /** What each concept added to the denoised sample, row by row, with three channels to a pixel. */
   terms: Float32Array[];
-  /** The Euclidean length of each term. */
-  strengths: number[];
-  /** The cosine between each pair of terms: 0 where they do not interfere. */
-  cosines: number[][];
 }
 
 export interface Frame {
@@ -108,7 +55,7 @@ export interface Frame {
 }
 
 export interface PictureFrame extends Frame {
-  /** At the model's size. Close it when it is drawn. */
+  /** One pixel for each of the picture's. Close it when it is drawn. */
   image: ImageBitmap;
 }
 
@@ -117,7 +64,7 @@ export interface PointsFrame extends Frame {
   points: Float32Array;
 }
 
-export interface SampleOptions extends Partial<Settings> {
+export interface SampleOptions extends Rust.Options {
   /** 0 by default. */
   seed?: number;
   signal?: AbortSignal;
@@ -149,21 +96,4 @@ export interface LoadProgress {
 export interface LoadOptions {
   signal?: AbortSignal;
   onProgress?: (progress: LoadProgress) => void;
-}
-
-/** What a saved PNG says about how it was made. */
-export interface Recipe {
-  expression: string;
-  seed: number;
-  /** Pictures in the file, of consecutive seeds. */
-  count: number;
-  settings: Settings;
-  /** The SHA-256 of the model file. */
-  model: string;
-}
-
-/** `cells` × `cells` squares from `-reach` to `reach`. A map over it runs row by row from the top left. */
-export interface Grid {
-  reach: number;
-  cells: number;
 }

@@ -31,9 +31,11 @@ export class Refusal extends ConjoinError {
 
 /** Fails with the signal's reason if it aborts. */
 async function receive(url: string, signal: AbortSignal, onBytes: (count: number, total: number) => void) {
-  const response = await platform.fetch(url, { signal, cache: suspect.has(url) ? 'reload' : 'default' }).catch((error: unknown) => {
-    throw signal.reason ?? (error instanceof ConjoinError ? error : new Refusal(url));
-  });
+  const response = await platform
+    .fetch(url, { signal, cache: suspect.has(url) ? 'reload' : 'default' })
+    .catch((error: unknown) => {
+      throw signal.reason ?? (error instanceof ConjoinError ? error : new Refusal(url));
+    });
   if (!response.ok) throw failure(url, `the server answered ${response.status} ${response.statusText}`.trim());
   const total = Number(response.headers.get('content-length'));
   let loaded = 0;

@@ -58,11 +58,14 @@ export class Leases {
     let lease: Lease | undefined;
     try {
       lease = await engine.lease(this.spec);
-      const doubt = await lease.ask('check', []);
-      if (doubt === undefined) return lease;
-      // Either the GPU is wrong or the file is, and the CPU can tell which.
-      if ((await (await this.at(0)).ask('check', [])) !== undefined) throw new ConjoinError('ModelError', STALE);
-      const fault = new ConjoinError('DeviceError', doubt);
+      const { answer, agrees } = await lease.ask('check', []);
+      if (agrees) return lease;
+      // The CPU stands in for a file that has no known answer, and can tell a wrong GPU from a wrong file.
+      if ((await (await this.at(0)).ask('check', [answer])).agrees) {
+        if (agrees === undefined) return lease;
+        throw new ConjoinError('ModelError', STALE);
+      }
+      const fault = new ConjoinError('DeviceError', "the GPU does not reproduce the model's known answer");
       engine.close(fault);
       throw fault;
     } catch (error) {

@@ -43,7 +43,9 @@ export const platform: Platform = {
       // A script that ran and threw gives an ErrorEvent. One that was refused gives a bare Event.
       const cause = event instanceof ErrorEvent ? event.message : '';
       onFailure(
-        cause ? new ConjoinError('DeviceError', `the engine crashed: ${cause}`) : new ConjoinError('PolicyError', NO_WORKER),
+        cause
+          ? new ConjoinError('DeviceError', `the engine crashed: ${cause}`)
+          : new ConjoinError('PolicyError', NO_WORKER),
       );
     };
     return worker;

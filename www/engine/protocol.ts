@@ -1,6 +1,18 @@
 // What the page and an engine's worker say to each other. A worker is sent one request at a time.
 import type { Fault } from '../api/errors.ts';
-import type { Backend, ExpressionNode, Frame, Grid, MixtureInfo, Preview, Recipe, Report, Settings } from '../api/types.ts';
+import type {
+  Backend,
+  ExpressionNode,
+  Frame,
+  Grid,
+  MixtureInfo,
+  Options,
+  Preview,
+  Recipe,
+  Redrawing,
+  Report,
+  Verdict,
+} from '../api/types.ts';
 
 /** A file's contents. A string is gzip in base64, which is left to the worker because it is slow to unpack. */
 export type Payload = Uint8Array | Blob | string;
@@ -14,7 +26,7 @@ export interface MixtureSpec {
 export interface JobSpec {
   id: number;
   expression: string;
-  settings: Partial<Settings>;
+  settings: Options;
   seed: number;
   count: number;
 }
@@ -37,12 +49,14 @@ export interface WorkerFrame extends Omit<Frame, 'report'> {
 /** Requests about one loaded model. Each is sent with the model's id in front of its arguments. */
 export interface ModelRequests {
   parse(text: string): ExpressionNode;
-  /** Runs the model's known answer, and says what is wrong if the result differs. */
-  check(): string | undefined;
+  redrawing(recipe: Recipe): Redrawing;
+  /** This device's answer, and whether it agrees with another or else with the known answer, if there is one. */
+  check(other?: Float32Array): { answer: Float32Array; agrees?: boolean };
   /** The milliseconds that a step of a job like this one takes, drawn and waited for. */
   time(job: JobSpec): number;
   advance(job: JobSpec, from: number, stride: Stride): WorkerFrame;
   lifts(job: JobSpec): Float32Array;
+  verdicts(job: JobSpec, ofSampled: boolean): Verdict[];
   png(job: JobSpec): Uint8Array<ArrayBuffer>;
   endJob(id: number): void;
   conjunction(text: string, grid: Grid): Float32Array;
@@ -92,5 +106,8 @@ export interface Platform {
   /** The absolute URL of what a user gave as the place of a file. */
   locate(source: string): string;
   fetch(url: string, options: RequestInit): Promise<Response>;
-  startWorker(backend: Backend, listeners: { onReply: (reply: Reply) => void; onFailure: (cause: Error) => void }): EngineWorker;
+  startWorker(
+    backend: Backend,
+    listeners: { onReply: (reply: Reply) => void; onFailure: (cause: Error) => void },
+  ): EngineWorker;
 }

@@ -6,7 +6,8 @@ import type { BackendChoice, PictureOptions } from '../api/types.ts';
 export const propertyOf = (attribute: string): string =>
   attribute.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 
-export const attributeOf = (property: string): string => property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const attributeOf = (property: string): string =>
+  property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 /** The options of a sampling that are attributes too. */
 const OPTIONS = { seed: 'whole', ...SETTINGS, readouts: 'boolean', preview: PREVIEWS } as const;

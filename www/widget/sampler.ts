@@ -90,7 +90,7 @@ export class ConjoinSampler extends Mirrored {
     return this.#error;
   }
 
-  /** The picture of the newest attributes, at the model's size, as a PNG that carries its recipe. */
+  /** The picture of the newest attributes, as a PNG that carries its recipe. */
   toBlob(): Promise<Blob> {
     return this.#whenDone((sampling) => sampling.png());
   }
@@ -98,6 +98,11 @@ export class ConjoinSampler extends Mirrored {
   /** The model's estimate for each of the report's concepts on the finished picture: above 0 if it holds. */
   lifts(): Promise<number[]> {
     return this.#whenDone((sampling) => sampling.lifts());
+  }
+
+  /** The model's own verdict on each concept of the expression, or of the report. */
+  verdicts(of?: 'typed' | 'sampled'): Promise<Api.Verdict[]> {
+    return this.#whenDone((sampling) => sampling.verdicts(of));
   }
 
   connectedCallback(): void {

@@ -16,12 +16,21 @@ pub const MAX_LABELS: usize = 1024;
 /// Plain labels, each true or false of the whole picture. A concept's meaning is the `usize` index of its label.
 /// With none, the model is unconditional.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Labels {
     pub labels: Vec<String>,
     /// For each label, a digit for each one before it: `1` if some training picture had both, and `0` if none did.
     /// It is empty where that is not known.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(skip))]
     together: Vec<String>,
+}
+
+/// What a page is told of a concept.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct LabelParts {
+    label: Option<String>,
 }
 
 impl Labels {
@@ -87,7 +96,7 @@ impl Vocabulary for Labels {
     }
 
     fn parts(&self, concept: &Concept) -> serde_json::Value {
-        json!({ "label": self.labels[*concept.meaning::<usize>()] })
+        json!(LabelParts { label: self.labels.get(*concept.meaning::<usize>()).cloned() })
     }
 
     fn excludes(&self, first: &Concept, second: &Concept) -> bool {

@@ -12,6 +12,7 @@ use crate::sampling::Denoiser;
 
 /// `cells × cells` points over `[−reach, reach]²`, row by row from the top left.
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Grid {
     pub reach: f32,
     pub cells: usize,

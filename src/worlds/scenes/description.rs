@@ -15,11 +15,16 @@ impl Description {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Relation {
+    #[serde(rename = "left of")]
     LeftOf,
+    #[serde(rename = "right of")]
     RightOf,
+    #[serde(rename = "in front of")]
     InFrontOf,
+    #[serde(rename = "behind")]
     Behind,
 }
 

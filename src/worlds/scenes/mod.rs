@@ -10,6 +10,7 @@ pub mod examples;
 mod grounding;
 #[cfg(feature = "cli")]
 pub mod judge;
+pub mod parts;
 #[cfg(feature = "cli")]
 pub mod prompts;
 #[cfg(feature = "cli")]

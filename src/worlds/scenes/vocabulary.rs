@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::claim::Claim;
 use super::description::Description;
+use super::parts::{ObjectDescription, SceneParts};
 use super::reader::ANY_SHAPE;
 use super::{encoding, grounding};
 use crate::concept::Concept;
@@ -21,6 +22,7 @@ pub const PLACED_SIGMA: &str = "placed_sigma";
 
 /// Objects with a colour and a shape, whose centres lie within `range` on both axes. A concept's meaning is a `Claim`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Scenes {
     pub colours: Vec<String>,
     pub shapes: Vec<String>,
@@ -50,12 +52,10 @@ impl Scenes {
         }
     }
 
-    fn object_parts(&self, description: Description) -> serde_json::Value {
-        let ((colour, shape), mut parts) = (self.words(description), json!({ "text": self.describe(description) }));
-        for (key, word) in [("colour", colour), ("shape", shape)] {
-            word.inspect(|word| parts[key] = json!(word));
-        }
-        parts
+    fn object_parts(&self, description: Description) -> Option<ObjectDescription> {
+        let (colour, shape) = self.words(description);
+        let [colour, shape] = [colour, shape].map(|word| word.map(String::from));
+        Some(ObjectDescription { text: self.describe(description), colour, shape })
     }
 }
 
@@ -99,14 +99,14 @@ impl Vocabulary for Scenes {
     }
 
     fn parts(&self, concept: &Concept) -> serde_json::Value {
-        match *concept.meaning() {
-            Claim::Object(subject) => json!({ "subject": self.object_parts(subject) }),
-            Claim::Placed(subject, at) => json!({ "subject": self.object_parts(subject), "point": at.map(widen) }),
+        let of = |subject| SceneParts { subject: self.object_parts(subject), ..SceneParts::default() };
+        json!(match *concept.meaning() {
+            Claim::Object(subject) => of(subject),
+            Claim::Placed(subject, at) => SceneParts { point: Some(at.map(widen)), ..of(subject) },
             Claim::Related(subject, relation, object) => {
-                let [subject, object] = [subject, object].map(|end| self.object_parts(end));
-                json!({ "subject": subject, "relation": relation.words(), "object": object })
+                SceneParts { relation: Some(relation), object: self.object_parts(object), ..of(subject) }
             }
-        }
+        })
     }
 
     fn plan(&self, expression: &Expression, request: Request) -> Result<Plan, Refusal> {

@@ -8,6 +8,8 @@ import { Host } from './host.ts';
 interface GpuEngine extends Engine {
   device(): GPUDevice;
   shaders(model: Model): Promise<string[]>;
+  tuningShaders(model: Model): Promise<string[]>;
+  tune(model: Model): Promise<void>;
 }
 
 /** The worker's side of the WebGPU engine. */
@@ -29,7 +31,12 @@ export class GpuHost extends Host {
   protected override prepare(model: Model): Promise<number> {
     const engine = this.screen.engine as GpuEngine;
     return this.#device.attend(async () => {
-      await this.#device.pipelines.compile(await engine.shaders(model));
+      const { pipelines } = this.#device;
+      if (this.#latency === undefined) {
+        await pipelines.compile(await engine.tuningShaders(model));
+        await engine.tune(model);
+      }
+      await pipelines.compile(await engine.shaders(model));
       if (this.#latency !== undefined) return this.#latency;
       await checkCanvas(model, this.screen);
       await engine.settle();

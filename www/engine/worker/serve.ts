@@ -3,10 +3,8 @@ import type { Reply, Request, WorkerFrame } from '../protocol.ts';
 import type { Host } from './host.ts';
 
 function toFault(error: unknown): Fault {
-  const { name, message, span, suggestion } = Object(error) as Omit<Fault, 'suggestion'> & {
-    suggestion?: string | null;
-  };
-  if (ERROR_NAMES.includes(name)) return { name, message, span, suggestion: suggestion ?? undefined };
+  const { name, message, span, suggestion } = Object(error) as Fault;
+  if (ERROR_NAMES.includes(name)) return { name, message, span, suggestion };
   return { name: 'DeviceError', message: `the engine crashed: ${String(error)}` };
 }
 

@@ -1,5 +1,5 @@
 import type { Engine, Job, Model } from '../../../pkg/cpu/conjoin.js';
-import type { ExpressionNode, Grid, Preview, Readout } from '../../api/types.ts';
+import type { ExpressionNode, Grid, Preview, Readout, Recipe, Redrawing, Verdict } from '../../api/types.ts';
 import type { Answers, JobSpec, ModelRequests, Stride, WorkerFrame } from '../protocol.ts';
 import type { Pace } from './pace.ts';
 
@@ -22,7 +22,7 @@ async function readOut(job: Job): Promise<Readout> {
 /** One loaded model, and its jobs. */
 export class Session implements Answers<ModelRequests> {
   readonly #jobs = new Map<number, Job>();
-  #doubt?: Promise<string | undefined>;
+  #answer?: Float32Array;
 
   constructor(
     private readonly model: Model,
@@ -34,12 +34,13 @@ export class Session implements Answers<ModelRequests> {
     return this.model.parse(text) as ExpressionNode;
   }
 
-  check(): Promise<string | undefined> {
-    return (this.#doubt ??= this.model.verify().then(
-      () => undefined,
-      // A device that is lost says so here, and leaves nothing to doubt.
-      (error: unknown) => this.screen.engine.settle().then(() => (error as Error).message),
-    ));
+  redrawing(recipe: Recipe): Redrawing {
+    return this.model.redrawing(recipe) as Redrawing;
+  }
+
+  async check(other?: Float32Array): Promise<ReturnType<ModelRequests['check']>> {
+    const answer = (this.#answer ??= await this.model.answer());
+    return { answer, agrees: this.model.agrees(answer, other) };
   }
 
   async time({ expression, settings: { method } }: JobSpec): Promise<number> {
@@ -81,6 +82,10 @@ export class Session implements Answers<ModelRequests> {
 
   lifts(spec: JobSpec): Promise<Float32Array> {
     return this.#job(spec).lifts();
+  }
+
+  verdicts(spec: JobSpec, ofSampled: boolean): Promise<Verdict[]> {
+    return this.#job(spec).verdicts(ofSampled) as Promise<Verdict[]>;
   }
 
   png(spec: JobSpec): Promise<Uint8Array<ArrayBuffer>> {
