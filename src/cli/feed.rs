@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::images::ImageArguments;
+use super::rendered::World;
 use super::{models, origin};
 use crate::training::examples::Examples;
 use crate::training::feed::feed;
 use crate::worlds::labels::examples::Labelled;
-use crate::worlds::scenes::examples::Scenes;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,7 +25,10 @@ pub fn run(Arguments { model, images, seed }: Arguments) -> Result<()> {
     let architecture = &file.card.architecture;
     let folder = images.to_train_on(Some([architecture.width, architecture.height]), Some(&file.card.vocabulary))?;
     let labelled = folder.as_ref().map(|(folder, _)| Labelled::new(folder, Some(architecture.alphabet)));
-    let scenes = Scenes { size: architecture.width, alphabet: architecture.alphabet };
-    let data: &dyn Examples = labelled.as_ref().map_or(&scenes, |labelled| labelled);
+    let (size, world) = ([architecture.width, architecture.height], World::of(&file.card.vocabulary));
+    let data: &dyn Examples = match &labelled {
+        Some(labelled) => labelled,
+        None => &*world.examples(Some(size), Some(architecture.alphabet))?,
+    };
     feed(data, file, seed, origin::COMMIT, &mut std::io::stdout().lock())
 }

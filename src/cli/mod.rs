@@ -12,6 +12,7 @@ mod origin;
 mod outputs;
 mod readouts;
 mod render;
+mod rendered;
 mod sample;
 mod train;
 

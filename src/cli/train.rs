@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::images::{ImageArguments, parse_size};
+use super::rendered::World;
 use super::{models, origin};
 use crate::networks::archive::Matrices;
 use crate::networks::{Card, ModelFile};
@@ -20,7 +21,6 @@ use crate::training::{Budget, Checkpoint, Objective, Plan, RunFiles, train};
 use crate::worlds::AnyVocabulary;
 use crate::worlds::labels::examples::Labelled;
 use crate::worlds::labels::vocabulary::Labels;
-use crate::worlds::scenes::examples::Scenes;
 use crate::worlds::scenes::vocabulary::{PLACED_SIGMA, UNPLACED_GUIDANCE};
 use crate::{files, model};
 
@@ -29,6 +29,9 @@ use crate::{files, model};
 pub struct RunArguments {
     #[command(flatten)]
     images: ImageArguments,
+    /// The rendered pictures to learn, where there are no --images [default: scenes, or those of the model to go on from]
+    #[arg(long, conflicts_with = "images")]
+    world: Option<World>,
     /// The size of the model's pictures, each side from 16 to 128 [default: 128 for scenes; the usual shape of
     /// --images, at most 64 a side]
     #[arg(long, value_name = "N|WxH", value_parser = parse_size)]
@@ -212,13 +215,10 @@ impl RunArguments {
         let alphabet = kept.map(|card| card.architecture.alphabet).min_by_key(|alphabet| alphabet.summary);
         let labelled = folder.as_ref().map(|folder| Labelled::new(folder, alphabet));
         labelled.iter().for_each(|labelled| eprintln!("{}", labelled.describe()));
+        let world = self.world.or(known.map(|card| World::of(&card.vocabulary))).unwrap_or_default();
         let data: &dyn Examples = match &labelled {
             Some(labelled) => labelled,
-            None => {
-                let [size, height] = size.unwrap_or([Scenes::USUAL.size; 2]);
-                ensure!(size == height, "scenes are square: give --size one number");
-                &Scenes { size, alphabet: alphabet.unwrap_or(Scenes::USUAL.alphabet) }
-            }
+            None => &*world.examples(size, alphabet)?,
         };
         let fresh = data.card(self.preset.unwrap_or(Preset::Small));
         let fits = known.is_none_or(|card| concepts_of(card) == concepts_of(&fresh));

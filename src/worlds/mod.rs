@@ -4,6 +4,7 @@ pub mod labels;
 #[cfg(feature = "cpu")]
 pub mod mixtures;
 pub mod scenes;
+pub mod storybook;
 
 use crate::vocabulary::Vocabulary;
 
@@ -38,4 +39,5 @@ macro_rules! vocabularies {
 vocabularies! {
     Labels(labels::vocabulary::Labels),
     Scenes(scenes::vocabulary::Scenes),
+    Storybook(storybook::vocabulary::Storybook),
 }

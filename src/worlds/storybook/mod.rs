@@ -1,0 +1,22 @@
+//! A picture book: landscapes with a few things in them, and captions in plain English. See `docs/storybook.md`.
+
+#[cfg(feature = "cli")]
+mod art;
+#[cfg(feature = "cli")]
+pub mod caption;
+pub mod encoding;
+#[cfg(feature = "cli")]
+pub mod examples;
+#[cfg(feature = "cli")]
+pub mod kinds;
+#[cfg(feature = "cli")]
+mod light;
+#[cfg(feature = "cli")]
+mod probe;
+#[cfg(feature = "cli")]
+pub mod render;
+#[cfg(feature = "cli")]
+pub mod scene;
+pub mod vocabulary;
+#[cfg(feature = "cli")]
+pub mod wording;
