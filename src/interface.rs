@@ -49,7 +49,7 @@ impl MixtureInfo {
 impl ModelInfo {
     /// `None` for a mixture.
     pub fn of(model: &Model) -> Option<Self> {
-        let [height, width, _] = model.card()?.shape();
+        let [height, width, _] = model.shape()?;
         let (common, has_probabilities) = (MixtureInfo::of(model), model.has_head());
         Some(Self { common, width, height, size: width.max(height), has_probabilities })
     }

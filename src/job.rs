@@ -1,5 +1,7 @@
 //! One request, from its text to its finished samples: the plan, the runs, and the choice among them.
 
+use std::iter::repeat_n;
+
 use burn::tensor::Tensor;
 use serde::Serialize;
 
@@ -83,6 +85,13 @@ fn has_probabilities(model: &Model, settings: Settings) -> bool {
     settings.corrector != Corrector::FeynmanKac && (model.has_head() || settings.can_track())
 }
 
+/// In `D(∅) + Σ wᵢ (D(cᵢ) − D(∅))`, it cancels out if the weights add up to 1.
+fn needs_unconditional(composition: &Composition, settings: Settings) -> bool {
+    let total: f32 = composition.terms.iter().map(|term| settings.guidance * term.weight).sum();
+    let is_plain_sum = composition.choices.is_empty() && !composition.has_boxes();
+    (total - 1.0).abs() > 1e-4 || !is_plain_sum || settings.best_of > 1 || settings.corrector == Corrector::FeynmanKac
+}
+
 fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize) -> Result<Run, JobError> {
     let form = plan.expression.lower();
     let denoiser = model.denoiser(&form.concepts());
@@ -92,6 +101,11 @@ fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize
         Composition::new(&form, denoiser.shape())
     };
     settings.admit(&composition)?;
+    if !model.has_unconditional() && needs_unconditional(&composition, settings) {
+        let cause = "this model has no unconditional prediction, so it takes only classes whose weights, times the \
+                     guidance, add up to 1. If it was trained with a null class, import it with --null-class";
+        return Err(SettingsError(cause.into()).into());
+    }
     Ok(Run::new(denoiser, composition, settings, model.defaults.sigmas[1], seed, count * settings.particles))
 }
 
@@ -106,12 +120,12 @@ impl Job {
     ) -> Result<Self, JobError> {
         let refuse = |cause: String| Err(SettingsError(cause).into());
         let mut settings = options.resolve(&model.defaults)?;
-        let most = if model.card().is_some() { 1 } else { MAX_POINTS };
+        let most = if model.shape().is_some() { 1 } else { MAX_POINTS };
         if seed > MAX_SEED {
             return refuse(format!("seed must be from 0 to {MAX_SEED}, not {seed}"));
         } else if !(1..=most).contains(&count) {
             return refuse(format!("count must be from 1 to {most}, not {count}"));
-        } else if model.card().is_none() {
+        } else if model.shape().is_none() {
             if expression.has_box() {
                 return refuse("IN has no meaning on a mixture, whose samples are points and not pictures".into());
             } else if options.particles.is_some_and(|particles| particles > 1) {
@@ -119,7 +133,7 @@ impl Job {
             } else if settings.corrector == Corrector::FeynmanKac && count == 1 {
                 return refuse("the feynman-kac corrector needs a count above 1: it resamples the points drawn".into());
             }
-        } else if let Some(shape) = model.card().map(|card| card.shape())
+        } else if let Some(shape) = model.shape()
             && let Some(literal) = expression.lower().literals().into_iter().find(|it| is_under_a_pixel(it, shape))
         {
             let (term, [height, width, _]) = (Form::Literal(literal.clone()).expression().canonical(), shape);
@@ -129,7 +143,7 @@ impl Job {
         let candidates = (0..settings.best_of).map(plan).collect::<Result<Vec<_>, _>>()?;
         let firm = candidates[0].expression.lower().keeping(Literal::is_firm);
         settings = options.resolve(&model.vocabulary.tune(&model.defaults, settings.method, &firm))?;
-        if model.card().is_none() {
+        if model.shape().is_none() {
             settings.particles = 1;
         }
         let run = start(model, &candidates[0], settings, seed, count)?;
@@ -143,15 +157,18 @@ impl Job {
     }
 
     /// What to show now, on the device: the noisy samples or the latest guess, and at the end the result.
+    /// A grey picture is given three channels.
     pub fn preview(&self, noisy: bool) -> Tensor<4> {
-        match &self.best {
+        let shown = match &self.best {
             Some(best) if self.is_done() => {
                 let [_, height, width, channels] = self.run.samples().dims();
                 self.run.kernels().upload(best.values.clone(), [self.count, height, width, channels])
             }
             _ if noisy || self.run.is_done() => self.run.samples().clone(),
             _ => self.run.denoised().clone(),
-        }
+        };
+        let join = |before: Tensor<4>, _| self.run.kernels().concatenate(&before, &shown, 3);
+        if shown.dims()[3] == 1 { (1..3).fold(shown.clone(), join) } else { shown }
     }
 
     pub fn model(&self) -> &Model {
@@ -231,8 +248,10 @@ impl Job {
     /// Finishes a network's job.
     pub async fn picture(&mut self) -> Result<Picture, JobError> {
         let values = self.finish().await?;
-        let card = self.model.card().ok_or_else(|| SettingsError("a mixture gives points, not pictures".into()))?;
-        Ok(Picture::new(card.shape()[1], values.into_iter().map(|value| card.pixels.decode(value))))
+        let picture = self.model.shape().zip(self.model.pixels());
+        let ([_, width, channels], pixels) =
+            picture.ok_or_else(|| SettingsError("a mixture gives points, not pictures".into()))?;
+        Ok(Picture::new(width, values.into_iter().flat_map(|value| repeat_n(pixels.decode(value), 3 / channels))))
     }
 
     /// Finishes, and gives the model's verdict on each typed concept, for the first sample.

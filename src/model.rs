@@ -1,4 +1,4 @@
-//! What can be sampled from: a trained UNet, or an exact mixture.
+//! What can be sampled from: a trained UNet, a network of another kind, or an exact mixture.
 
 use std::rc::Rc;
 
@@ -8,7 +8,8 @@ use crate::composition::{Composition, Logic};
 use crate::concept::Concept;
 use crate::expression::{self, Expression, Form, ParseError, View};
 use crate::kernels::{DeviceError, Kernels};
-use crate::networks::{Card, Condition, FileError, ModelFile, Network, fingerprint};
+use crate::networks::foreign::{Foreign, ForeignKind, Opened};
+use crate::networks::{Card, Condition, FileError, ModelFile, Network, Pixels, diffusers, fingerprint};
 use crate::sampling::verdict::{Inquiry, Opinion};
 use crate::sampling::{Defaults, Denoiser, Method};
 use crate::vocabulary::{Plan, Refusal, Request};
@@ -16,9 +17,12 @@ use crate::worlds::AnyVocabulary;
 #[cfg(feature = "cpu")]
 use crate::worlds::mixtures;
 
+const FOREIGN_KINDS: &[ForeignKind] = &[diffusers::KIND];
+
 #[derive(Clone)]
 pub enum Kind {
     Network(Rc<Network>),
+    Foreign(Rc<dyn Foreign>),
     #[cfg(feature = "cpu")]
     Mixture(Rc<mixtures::Mixture>),
 }
@@ -38,6 +42,10 @@ pub fn hash(bytes: &[u8]) -> String {
 
 impl Model {
     pub fn network(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Self, FileError> {
+        if let Some((_, open)) = FOREIGN_KINDS.iter().find(|(format, _)| format.matches(bytes)) {
+            let Opened { network, vocabulary, defaults } = open(bytes, kernels)?;
+            return Ok(Self { kind: Kind::Foreign(network), vocabulary, defaults, hash: hash(bytes) });
+        }
         let network = Network::new(ModelFile::from_bytes(bytes)?, kernels);
         let (vocabulary, defaults) = (network.card.vocabulary.clone(), network.card.sampling.clone());
         Ok(Self { kind: Kind::Network(Rc::new(network)), vocabulary, defaults, hash: hash(bytes) })
@@ -50,19 +58,35 @@ impl Model {
         Ok(Self { kind: Kind::Mixture(Rc::new(mixture)), vocabulary, defaults, hash: hash(json.as_bytes()) })
     }
 
-    /// `None` for a mixture, whose samples are points and not pictures.
+    /// Only our own UNet has one.
     pub fn card(&self) -> Option<&Card> {
-        match &self.kind {
-            Kind::Network(network) => Some(&network.card),
-            #[cfg(feature = "cpu")]
-            Kind::Mixture(_) => None,
-        }
+        if let Kind::Network(network) = &self.kind { Some(&network.card) } else { None }
+    }
+
+    pub fn foreign(&self) -> Option<&Rc<dyn Foreign>> {
+        if let Kind::Foreign(network) = &self.kind { Some(network) } else { None }
+    }
+
+    /// Height, width and channels of a picture. `None` for a mixture, whose samples are points.
+    pub fn shape(&self) -> Option<[usize; 3]> {
+        self.card().map(Card::shape).or_else(|| Some(self.foreign()?.shape()))
+    }
+
+    /// `None` for a mixture.
+    pub fn pixels(&self) -> Option<Pixels> {
+        self.card().map(|card| card.pixels).or_else(|| Some(self.foreign()?.pixels()))
+    }
+
+    /// Whether it can predict under no concept, as guidance needs.
+    pub fn has_unconditional(&self) -> bool {
+        self.foreign().is_none_or(|network| network.has_unconditional())
     }
 
     /// What this device makes of the input that the known answer is for. A mixture has no answer.
     pub async fn answer(&self) -> Result<Vec<f32>, DeviceError> {
         match &self.kind {
             Kind::Network(network) => network.answer().await,
+            Kind::Foreign(network) => fingerprint::of_foreign(network).await,
             #[cfg(feature = "cpu")]
             Kind::Mixture(_) => Ok(Vec::new()),
         }
@@ -72,6 +96,7 @@ impl Model {
     pub fn known_answer(&self) -> Option<&[f32]> {
         match &self.kind {
             Kind::Network(network) => Some(&network.known_answer[..]).filter(|answer| !answer.is_empty()),
+            Kind::Foreign(network) => Some(network.known_answer()).filter(|answer| !answer.is_empty()),
             #[cfg(feature = "cpu")]
             Kind::Mixture(_) => None,
         }
@@ -94,7 +119,7 @@ impl Model {
 
     /// Whether it gives each concept's probability. A mixture's are exact.
     pub fn has_head(&self) -> bool {
-        self.card().is_none_or(|card| card.architecture.verdict)
+        self.card().map_or(self.foreign().is_none(), |card| card.architecture.verdict)
     }
 
     /// Whether it can be told the concept.
@@ -117,11 +142,11 @@ impl Model {
 
     /// Predicts under no concept and then under each of these, which it must know, as one batch.
     pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
+        let conditions = concepts.iter().map(|concept| self.vocabulary.condition(concept));
+        let rows = [Condition::default()].into_iter().chain(conditions);
         match &self.kind {
-            Kind::Network(network) => {
-                let conditions = concepts.iter().map(|concept| self.vocabulary.condition(concept));
-                Box::new(network.denoiser([Condition::default()].into_iter().chain(conditions).collect()))
-            }
+            Kind::Network(network) => Box::new(network.denoiser(rows.collect())),
+            Kind::Foreign(network) => network.clone().denoiser(rows.collect()),
             #[cfg(feature = "cpu")]
             Kind::Mixture(mixture) => Box::new(mixture.denoiser(concepts)),
         }
@@ -130,7 +155,7 @@ impl Model {
     /// The terms of the `logic` method, for samples of this shape.
     pub fn compose_by_logic(&self, form: &Form, shape: [usize; 3], can_track: bool) -> Composition {
         let excludes = &|first: &Concept, second: &Concept| match &self.kind {
-            Kind::Network(_) => self.vocabulary.excludes(first, second),
+            Kind::Network(_) | Kind::Foreign(_) => self.vocabulary.excludes(first, second),
             #[cfg(feature = "cpu")]
             Kind::Mixture(mixture) => mixture.excludes(first, second),
         };

@@ -2,6 +2,7 @@
 
 mod cli {
     mod figures;
+    mod imports;
     mod safety;
 }
 

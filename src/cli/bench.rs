@@ -21,9 +21,8 @@ const CONCEPTS: [usize; 3] = [1, 3, 8];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A shipped model's name, or a model file
-    #[arg(long, value_name = "NAME|FILE", default_value = models::DEFAULT)]
-    model: String,
+    #[command(flatten)]
+    model: models::Source,
     /// Timings of each cell of the table, which shows their median
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
     rounds: u16,

@@ -6,14 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{models, origin};
 use crate::files;
-use crate::networks::{ModelFile, fingerprint};
+use crate::networks::{ModelFile, diffusers, fingerprint};
 use crate::sampling::Defaults;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A shipped model's name, or a model file
-    #[arg(long, value_name = "NAME|FILE")]
-    model: String,
+    #[command(flatten)]
+    model: models::Source,
     /// The model file to write, which must not exist
     #[arg(long, value_name = "MODEL.safetensors")]
     out: PathBuf,
@@ -41,15 +40,24 @@ pub fn run(Arguments { model, out, bits, set }: Arguments) -> Result<()> {
     );
     ensure!(!out.exists(), "{} exists: choose another --out", out.display());
     files::folder_for(&out)?;
-    let ModelFile { mut card, weights, .. } = models::load_file(&model)?;
-    for change in &set {
-        card.sampling = changed(&card.sampling, change).with_context(|| format!("--set {change}"))?;
-    }
-    if let Some(fault) = card.fault() {
-        bail!("--set: {fault}");
-    }
-    card.origins.push(origin::of_this_run());
-    let bytes = fingerprint::seal(card, weights, bits)?;
+    ensure!(model.given.is_some(), "give the model to convert with --model");
+    let change = |defaults| {
+        set.iter().try_fold(defaults, |defaults, change| {
+            changed(&defaults, change).with_context(|| format!("--set {change}"))
+        })
+    };
+    let (source, name) = (model.bytes()?, || model.name().to_owned());
+    let bytes = if diffusers::KIND.0.matches(&source) {
+        diffusers::convert(&source, bits, origin::of_this_run(), change).with_context(name)?
+    } else {
+        let ModelFile { mut card, weights, .. } = ModelFile::from_bytes(&source).with_context(name)?;
+        card.sampling = change(card.sampling)?;
+        if let Some(fault) = card.fault() {
+            bail!("--set: {fault}");
+        }
+        card.origins.push(origin::of_this_run());
+        fingerprint::seal(card, weights, bits)?
+    };
     files::write(&out, &bytes)?;
     eprintln!("wrote {}: {:.2} MB", out.display(), bytes.len() as f64 / 1e6);
     Ok(())

@@ -19,9 +19,8 @@ use crate::worlds::scenes::tasks::Family;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A shipped model's name, or a model file
-    #[arg(long, value_name = "NAME|FILE", default_value = models::DEFAULT)]
-    model: String,
+    #[command(flatten)]
+    model: models::Source,
     #[command(flatten)]
     images: ImageArguments,
     /// Measure this expression, on consecutive seeds, in place of the usual tasks. It may be given several times
@@ -57,7 +56,7 @@ struct Findings {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { model, images, tasks, seed, only, options, out, .. } = &arguments;
     let model = &models::load(model)?;
-    let [height, size, _] = model.card().context("a mixture has no pictures to judge")?.shape();
+    let [height, size, _] = model.shape().context("a mixture has no pictures to judge")?;
     let expressions = arguments.expression.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
     options.resolve(&model.defaults)?;
     let folder = images.to_judge([size, height], &model.vocabulary)?;

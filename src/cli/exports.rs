@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::outputs::{columns_for, write_png};
+use super::trace;
 use crate::expression::Expression;
 use crate::figure::{self, MARGIN};
 use crate::job::{Job, Report};
@@ -35,6 +36,9 @@ pub struct Exports {
     /// Also write why the first picture came out so: what each concept added to the guess, from step to step
     #[arg(long, value_name = "FILE.png")]
     why: Option<PathBuf>,
+    /// Also write the first picture's path as arrays, for a notebook: samples, denoised and sigmas
+    #[arg(long, value_name = "FILE.safetensors")]
+    pub trace: Option<PathBuf>,
 }
 
 /// One step of sampling, as pictures.
@@ -61,7 +65,7 @@ fn with_caption(picture: Picture, caption: &str, room: &str) -> Picture {
 
 impl Exports {
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.animation.iter().chain(&self.why).cloned()
+        self.animation.iter().chain(&self.why).chain(&self.trace).cloned()
     }
 
     pub fn are_plain(&self) -> bool {
@@ -71,8 +75,8 @@ impl Exports {
     /// `--out` has `pictures` in each file, of this width and height. `concepts` is how many the expression has.
     pub fn check(&self, size: [usize; 2], pictures: usize, concepts: usize) -> Result<()> {
         ensure!(self.scale > 0.0 && self.scale <= MAX_SCALE, "--scale must be above 0, and at most {MAX_SCALE}");
-        for path in self.paths() {
-            ensure!(files::has_extension(&path, "png"), "figures are written as PNG: end {} in .png", path.display());
+        for path in self.animation.iter().chain(&self.why) {
+            ensure!(files::has_extension(path, "png"), "figures are written as PNG: end {} in .png", path.display());
         }
         let cells = [
             Some(pictures),
@@ -112,17 +116,17 @@ impl Exports {
     ) -> Result<(Vec<Moment>, Job)> {
         let options = Options { best_of: None, ..report.settings.into() };
         let (mut job, steps) = (Job::new(model, expression, options, report.chosen_seed, 1)?, report.settings.steps);
-        let pixels = model.card().expect("it has drawn a picture").pixels;
+        let pixels = model.pixels().expect("it has drawn a picture");
         let mut moments = Vec::new();
         for step in 1..=steps {
             wait(job.step())?;
             if !(steps - step).is_multiple_of(steps.div_ceil(most)) {
                 continue;
             }
-            let [_, height, width, channels] = job.run().samples().dims();
+            let [_, height, width, _] = job.run().samples().dims();
             let draw = |values: &[f32], level: &dyn Fn(f32) -> f32| {
                 figure::scaled(
-                    &Picture::new(width, values[..height * width * channels].iter().map(|&it| level(it))),
+                    &Picture::new(width, values[..height * width * 3].iter().map(|&it| level(it))),
                     self.scale,
                 )
             };
@@ -169,8 +173,9 @@ impl Exports {
         write_png(path, &titled(figure::named_rows(&rows), report, &key), None)
     }
 
-    /// Writes the animation and the "Why" view of the picture that `report` is of, if they were asked for.
+    /// Writes the trace, the animation and the "Why" view of the picture that `report` is of, if they were asked for.
     pub fn write(&self, model: &Model, expression: &Expression, report: &Report) -> Result<()> {
+        self.trace.iter().try_for_each(|path| trace::write(path, model, expression, report))?;
         if let Some(path) = &self.animation {
             self.write_animation(path, self.replay(model, expression, report, MAX_FRAMES)?.0, report)?;
         }

@@ -10,10 +10,12 @@ mod images;
 mod models;
 mod origin;
 mod outputs;
+mod pipeline;
 mod readouts;
 mod render;
 mod rendered;
 mod sample;
+mod trace;
 mod train;
 
 use std::io::Write;
@@ -36,9 +38,8 @@ enum Command {
     Parse {
         #[arg(allow_hyphen_values = true)]
         expression: String,
-        /// A shipped model's name, a model file or a mixture file
-        #[arg(long, value_name = "NAME|FILE", default_value = models::DEFAULT)]
-        model: String,
+        #[command(flatten)]
+        model: models::Source,
     },
     /// Render random scenes, with their ground truth
     Render(render::Arguments),
@@ -46,7 +47,7 @@ enum Command {
     Train(train::RunArguments),
     /// Train a small model to predict what a larger one does
     Distill(train::DistillArguments),
-    /// Write a model in fewer bits, and in the newest format
+    /// Write a model, or a diffusers pipeline, as one compact file
     Convert(convert::Arguments),
     /// Stream training examples to scripts/accelerator
     #[command(hide = true)]

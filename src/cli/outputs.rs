@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use super::trace;
 use crate::files;
 use crate::job::MAX_SEED;
 use crate::picture::{self, Picture, Recipe};
@@ -78,6 +79,7 @@ fn is_replaceable(path: &Path) -> bool {
         bytes.is_empty()
             || picture::is_ours(&bytes)
             || is_readout(&bytes)
+            || trace::FORMAT.matches(&bytes)
             || str::from_utf8(&bytes).is_ok_and(is_points)
     })
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::exports::Exports;
 use super::outputs::{self, Destination, POINTS_HEADER, write_png};
-use super::{models, parse, readouts};
+use super::{models, parse, readouts, trace};
 use crate::expression::Expression;
 use crate::job::{Job, Report};
 use crate::model::Model;
@@ -22,6 +22,8 @@ use crate::{cores, device, files, wait};
 const DEFAULT_POINTS: usize = 2000;
 /// The pixels that the network predicts at once, over all threads. It bounds the memory that sampling takes.
 const MAX_PIXELS_AT_ONCE: usize = 1 << 24;
+/// Each thread has its own copy of an imported network, so this bounds their memory too.
+const MAX_WEIGHTS_AT_ONCE: u64 = 300_000_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,9 +33,8 @@ pub struct Arguments {
     /// Make this PNG again, from the recipe inside it
     #[arg(long, value_name = "FILE.png", conflicts_with_all = ["expression", "seed", "count", "Options"])]
     from: Option<PathBuf>,
-    /// A shipped model's name, a model file or a mixture file [default: scenes]
-    #[arg(long, value_name = "NAME|FILE")]
-    model: Option<String>,
+    #[command(flatten)]
+    model: models::Source,
     /// The first picture's seed; the others follow on
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     seed: u64,
@@ -53,12 +54,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn model(&self) -> &str {
-        self.model.as_deref().unwrap_or(models::DEFAULT)
-    }
-
     fn inputs(&self) -> Vec<&Path> {
-        self.from.as_deref().into_iter().chain([Path::new(self.model())]).collect()
+        self.from.as_deref().into_iter().chain([Path::new(self.model.name())]).collect()
     }
 }
 
@@ -96,13 +93,13 @@ impl Batch {
 
 pub fn run(mut arguments: Arguments) -> Result<()> {
     let recipe = arguments.from.clone().map(|path| adopt_recipe(&mut arguments, &path)).transpose()?;
-    let model = models::load(arguments.model())?;
+    let model = models::load(&arguments.model)?;
     let expression = parse(arguments.expression.as_deref().unwrap_or_default(), &model)?;
     if let Some(recipe) = recipe {
         arguments.options = recipe.options(&model, &expression);
         recipe.difference(&model).inspect(|difference| eprintln!("note: {difference}"));
     }
-    if model.card().is_some() {
+    if model.shape().is_some() {
         pictures(&arguments, &model, &expression)
     } else {
         points(&arguments, &model, &expression)
@@ -111,12 +108,12 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
 
 fn adopt_recipe(arguments: &mut Arguments, path: &Path) -> Result<Recipe> {
     let recipe = Recipe::from_png(&files::read(path)?).with_context(|| path.display().to_string())?;
-    if arguments.model.is_none() {
+    if arguments.model.given.is_none() {
         let name = models::shipped_with_hash(&recipe.model).with_context(|| {
             let (path, hash) = (path.display(), recipe.model.escape_debug());
             format!("{path} was made by the model with SHA-256 {hash}, which is not built in: give it with --model")
         })?;
-        arguments.model = Some(name.into());
+        arguments.model.given = Some(name.into());
     }
     arguments.expression = Some(recipe.expression.clone());
     (arguments.seed, arguments.count) = (recipe.seed, Some(recipe.count));
@@ -145,13 +142,16 @@ fn announce(
 fn prepare(arguments: &Arguments, destination: Destination, seeds: Range<u64>, first: &Job) -> Result<usize> {
     let ([particles, height, width, _], concepts) = (first.run().samples().dims(), first.report().concepts.len());
     let in_a_file = if matches!(destination, Destination::Sheet(_)) { seeds.clone().count() } else { 1 };
+    arguments.exports.trace.iter().try_for_each(|path| trace::check(path, first))?;
     arguments.exports.check([width, height], in_a_file, concepts)?;
     ensure!(!arguments.readouts.as_deref().is_some_and(Path::is_file), "--readouts must be a folder, and not a file");
     let readouts =
         arguments.readouts.iter().flat_map(|folder| seeds.clone().flat_map(|seed| readouts::paths(folder, seed)));
     let paths = destination.paths(seeds.clone()).into_iter().chain(arguments.exports.paths()).chain(readouts);
     outputs::check(&paths.collect::<Vec<_>>(), &arguments.inputs())?;
-    Ok((MAX_PIXELS_AT_ONCE / ((1 + concepts) * particles * height * width)).clamp(1, device::lanes()))
+    let copies =
+        first.model().foreign().map_or(usize::MAX, |network| (MAX_WEIGHTS_AT_ONCE / network.weights()) as usize);
+    Ok((MAX_PIXELS_AT_ONCE / ((1 + concepts) * particles * height * width)).min(copies).clamp(1, device::lanes()))
 }
 
 fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Result<()> {
@@ -186,7 +186,7 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
         (0..count).map(|index| work(model, index)).collect()
     } else {
         let work = |model: &Result<Model>, index| work(model.as_ref().map_err(|error| anyhow!("{error:#}"))?, index);
-        cores::map_with(threads, 0..count, || models::load(arguments.model()), work)
+        cores::map_with(threads, 0..count, || models::load(&arguments.model), work)
     };
     drop(batch);
     let outcomes = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
@@ -218,7 +218,7 @@ fn points(arguments: &Arguments, model: &Model, expression: &Expression) -> Resu
     ensure!(arguments.readouts.is_none(), "--readouts draws pictures, and a mixture has none");
     ensure!(
         arguments.exports.are_plain(),
-        "--scale, --captions, --animation and --why are for pictures, and a mixture has none"
+        "--scale, --captions, --animation, --why and --trace are for pictures, and a mixture has none"
     );
     let count = arguments.count.unwrap_or(DEFAULT_POINTS);
     let mut job = Job::new(model, expression, arguments.options, arguments.seed, count)?;

@@ -53,6 +53,18 @@ impl Architecture {
         [self.height, self.width].map(|side| side.div_ceil(self.patch << self.coarsest()) << (self.coarsest() - level))
     }
 
+    /// No tensor of the network has more values than this in a row.
+    pub fn largest_row(&self) -> usize {
+        let cells = |level| self.grid(level).iter().product::<usize>();
+        let finest = cells(0) * self.expansion.max(3 * self.patch * self.patch);
+        let attention = cells(self.coarsest()) * 3 * self.widths[self.coarsest()];
+        self.widths
+            .iter()
+            .enumerate()
+            .map(|(level, width)| cells(level) * width)
+            .fold(finest.max(attention), usize::max)
+    }
+
     /// The level that each block works on, in order.
     pub fn levels(&self) -> Vec<usize> {
         let levels = (0..self.coarsest()).chain((0..=self.coarsest()).rev());

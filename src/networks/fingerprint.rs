@@ -1,9 +1,15 @@
 //! A known answer that travels with the weights. An invalid shader can be skipped and leave plausible numbers, so a
 //! GPU must reproduce the answer before it is trusted. It covers one forward pass, so the sampler is free to change.
 
+use std::rc::Rc;
+
+use burn::tensor::Tensor;
+
+use super::foreign::Foreign;
 use super::{Alphabet, Condition, Network};
-use crate::kernels::DeviceError;
+use crate::kernels::{DeviceError, Kernels};
 use crate::random::Random;
+use crate::sampling::Prediction;
 
 const PROJECTIONS: u64 = 8;
 /// As a share of the largest number in the answer.
@@ -20,23 +26,36 @@ impl Network {
             tokens: vec![first_feature(1); tokens.min(1)],
             spots: vec![[0.4, 0.6]],
         };
-        let ([height, width, channels], sigma) = (self.card.shape(), 5.0);
-        let random = &mut Random::new(&[]);
-        let noisy = (0..height * width * channels).map(|_| sigma * random.normal()).collect();
-        let noisy = self.kernels.upload(noisy, [1, height, width, channels]);
-        let prediction = self.predict(&noisy, &[sigma], &self.prompt(&[Condition::default(), condition]), true);
-
-        let denoised = self.kernels.download(&prediction.denoised).await?;
-        let project = |index| {
-            let mut direction = Random::new(&[index]);
-            denoised.iter().map(|value| value * direction.between(-1.0, 1.0)).sum::<f32>()
-        };
-        let mut answer: Vec<_> = (0..PROJECTIONS).map(project).collect();
-        if let Some(logits) = &prediction.logits {
-            answer.push(self.kernels.download(logits).await?[4]);
-        }
-        Ok(answer)
+        let prompt = self.prompt(&[Condition::default(), condition]);
+        project(&*self.kernels, self.card.shape(), &|noisy, sigma| self.predict(noisy, &[sigma], &prompt, true)).await
     }
+}
+
+/// The same for a network of another kind, under no condition alone.
+pub async fn of_foreign(network: &Rc<dyn Foreign>) -> Result<Vec<f32>, DeviceError> {
+    let denoiser = network.clone().denoiser(vec![Condition::default()]);
+    project(network.kernels(), network.shape(), &|noisy, sigma| denoiser.denoise(noisy, sigma, false)).await
+}
+
+async fn project(
+    kernels: &dyn Kernels,
+    [height, width, channels]: [usize; 3],
+    predict: &dyn Fn(&Tensor<4>, f32) -> Prediction,
+) -> Result<Vec<f32>, DeviceError> {
+    let (random, sigma) = (&mut Random::new(&[]), 5.0);
+    let noisy = (0..height * width * channels).map(|_| sigma * random.normal()).collect();
+    let prediction = predict(&kernels.upload(noisy, [1, height, width, channels]), sigma);
+
+    let denoised = kernels.download(&prediction.denoised).await?;
+    let project = |index| {
+        let mut direction = Random::new(&[index]);
+        denoised.iter().map(|value| value * direction.between(-1.0, 1.0)).sum::<f32>()
+    };
+    let mut answer: Vec<_> = (0..PROJECTIONS).map(project).collect();
+    if let Some(logits) = &prediction.logits {
+        answer.push(kernels.download(logits).await?[4]);
+    }
+    Ok(answer)
 }
 
 /// Whether two answers differ by no more than rounding explains.

@@ -8,7 +8,7 @@ use burn::tensor::Tensor;
 use super::conditioning::{Inputs, Prompt};
 use super::file::parameters_of;
 use super::{Card, Condition, ModelFile, UNet};
-use crate::kernels::{Conv, Kernels};
+use crate::kernels::{Conv, Kernels, in_batches};
 use crate::sampling::{Denoiser, Prediction};
 
 pub struct Network {
@@ -68,6 +68,12 @@ impl Denoiser for Conditioned {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        self.network.predict(samples, &[sigma], &self.prompt, with_logits)
+        let predict = |samples: &Tensor<4>| {
+            let Prediction { denoised, logits } = self.network.predict(samples, &[sigma], &self.prompt, with_logits);
+            [denoised].into_iter().chain(logits).collect()
+        };
+        let values = self.prompt.summaries.len() * self.network.card.architecture.largest_row();
+        let mut results = in_batches(self.kernels(), samples, values, predict);
+        Prediction { denoised: results.remove(0), logits: results.pop() }
     }
 }

@@ -178,6 +178,12 @@ impl Run {
     /// What each concept did to the first sample in the latest step. There must have been one.
     pub async fn readout(&self) -> Result<Readout, DeviceError> {
         let (predictions, gates) = (self.read(&self.predictions).await?, self.read(&self.applied_gates).await?);
-        Ok(Readout::new(&self.composition, &predictions, &gates, self.settings.guidance, self.sigmas[self.step - 1]))
+        let mut readout =
+            Readout::new(&self.composition, &predictions, &gates, self.settings.guidance, self.sigmas[self.step - 1]);
+        if self.samples.dims()[3] == 1 {
+            // Terms are shown as pictures in colour.
+            readout.terms.iter_mut().for_each(|term| *term = term.iter().flat_map(|&grey| [grey; 3]).collect());
+        }
+        Ok(readout)
     }
 }

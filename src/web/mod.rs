@@ -55,7 +55,7 @@ impl Engine {
     /// Resizes the canvas to the picture's size, and draws the job's noisy sample or its latest guess.
     pub fn draw(&mut self, job: &Job, noisy: bool) -> Result<(), JsValue> {
         let job = job.borrow()?;
-        let pixels = job.model().card().ok_or_else(|| named_error("SettingsError", "a mixture has no picture"))?.pixels;
+        let pixels = job.model().pixels().ok_or_else(|| named_error("SettingsError", "a mixture has no picture"))?;
         // Noise is scaled down to fit between black and white.
         let gain = if noisy { (1.0 + 4.0 * job.run().sigma().powi(2)).sqrt().recip() } else { 1.0 };
         Ok(self.screen.draw(&job.preview(noisy), gain, pixels)?)

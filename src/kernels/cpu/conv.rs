@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::matmul::Product;
+use super::matmul::{Product, pack, swap_axes};
 use super::winograd;
 use crate::kernels::{ConvShape, Window};
 
 pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
-    if shape.window == Window::Square { winograd::transform_filters(weight).into() } else { weight.into() }
+    match shape.window {
+        Window::Square => pack(winograd::transform_filters(weight).into(), shape.inputs, shape.outputs),
+        _ => pack(weight.into(), shape.depth(), shape.columns()),
+    }
 }
 
 /// `weight` is laid out.
@@ -19,7 +22,7 @@ pub fn convolve(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShap
         return direct(input, dims, weight, shape);
     }
     let windows = windows(input, dims, shape);
-    let product = Product::new(windows.len() / shape.depth(), shape.depth(), shape.columns());
+    let product = Product::by_weights(windows.len() / shape.depth(), shape.depth(), shape.columns());
     let mut output = vec![0.0; product.rows * product.columns];
     product.run(&windows, weight, &mut output);
     match shape.window {
@@ -35,7 +38,7 @@ fn direct(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShape) -> 
     let [rows, down, across, outputs] = shape.output(dims, 1);
     let (mut output, mut windows) = (vec![0.0; rows * down * across * outputs], Vec::new());
     for (batch, output) in output.chunks_mut(CELLS * outputs).enumerate() {
-        let product = Product::new(output.len() / outputs, shape.depth(), outputs);
+        let product = Product::by_weights(output.len() / outputs, shape.depth(), outputs);
         windows.clear();
         for cell in batch * CELLS..batch * CELLS + product.rows {
             let (row, top, left) = (cell / (down * across), cell / across % down * stride, cell % across * stride);
@@ -59,19 +62,6 @@ fn windows(input: &[f32], [_, _, width, _]: [usize; 4], shape: ConvShape) -> Cow
         Window::Down(side) => swap_axes(input, side, width / side, side * shape.inputs).into(),
         _ => input.into(),
     }
-}
-
-/// From `[.., outer, inner, run]` to `[.., inner, outer, run]`.
-fn swap_axes(values: &[f32], outer: usize, inner: usize, run: usize) -> Vec<f32> {
-    let mut swapped = Vec::with_capacity(values.len());
-    for block in values.chunks_exact(outer * inner * run) {
-        for second in 0..inner {
-            for first in 0..outer {
-                swapped.extend_from_slice(&block[(first * inner + second) * run..][..run]);
-            }
-        }
-    }
-    swapped
 }
 
 /// The gradients of the weight and, if it is wanted, of the input. `weight` is the plain matrix.

@@ -1,6 +1,21 @@
-//! The matrix product that all the CPU kernels spend their time in. The matrices are small, so nothing is packed.
+//! The matrix product that all the CPU kernels spend their time in.
+
+use std::borrow::Cow;
 
 use super::lanes::{Lanes, vectorised};
+
+/// Columns in a panel of large weights: those of the widest block of sums.
+const PANEL: usize = if cfg!(target_arch = "x86_64") { 64 } else { 8 };
+
+/// Whether a matrix of weights is too large to stay in the first cache while every row goes by.
+fn has_panels(depth: usize, columns: usize) -> bool {
+    depth * columns >= 1 << 14 && columns > PANEL && columns.is_multiple_of(PANEL)
+}
+
+/// Lays out consecutive matrices for [`Product::by_weights`]. A large one is cut into panels of a few columns.
+pub fn pack(matrices: Cow<'_, [f32]>, depth: usize, columns: usize) -> Cow<'_, [f32]> {
+    if has_panels(depth, columns) { swap_axes(&matrices, depth, columns / PANEL, PANEL).into() } else { matrices }
+}
 
 /// `rows × depth` times `depth × columns`.
 #[derive(Clone, Copy)]
@@ -12,24 +27,34 @@ pub struct Product {
     pub transposed: bool,
     /// The product is added to the output.
     pub accumulate: bool,
+    /// Columns in each panel of the right matrix: all of them, unless it is packed.
+    pub panel: usize,
 }
 
 impl Product {
     pub fn new(rows: usize, depth: usize, columns: usize) -> Self {
-        Self { rows, depth, columns, transposed: false, accumulate: false }
+        Self { rows, depth, columns, transposed: false, accumulate: false, panel: columns }
+    }
+
+    /// The right matrix is as [`pack`] left it.
+    pub fn by_weights(rows: usize, depth: usize, columns: usize) -> Self {
+        Self { panel: if has_panels(depth, columns) { PANEL } else { columns }, ..Self::new(rows, depth, columns) }
     }
 
     /// Adds `leftᵀ · right`: the shape of every weight's gradient.
     #[cfg(feature = "cli")]
     pub fn summing_outer(rows: usize, depth: usize, columns: usize) -> Self {
-        Self { rows, depth, columns, transposed: true, accumulate: true }
+        Self { transposed: true, accumulate: true, ..Self::new(rows, depth, columns) }
     }
 
     #[inline(never)]
     pub fn run(self, left: &[f32], right: &[f32], output: &mut [f32]) {
         assert!(left.len() >= self.rows * self.depth && right.len() >= self.depth * self.columns);
         assert!(output.len() >= self.rows * self.columns);
-        vectorised!(self.columns, multiply(self, left, right, output));
+        assert!(self.columns.is_multiple_of(self.panel));
+        for first in (0..self.columns).step_by(self.panel) {
+            vectorised!(self.panel, multiply(self, left, &right[first * self.depth..], &mut output[first..]));
+        }
     }
 }
 
@@ -60,12 +85,12 @@ fn band<V: Lanes, const ROWS: usize>(
         &mut output[row * product.columns..],
     );
     let mut column = 0;
-    while column < product.columns {
+    while column < product.panel {
         // SAFETY: `Product::run` checked the three lengths, and every block lies inside its matrix.
         column += unsafe {
             let (right, output) = (right.as_ptr().add(column), output.as_mut_ptr().add(column));
             // A block of one vector is slow, so five go as three and two.
-            match (product.columns - column) / V::COUNT {
+            match (product.panel - column) / V::COUNT {
                 4 | 6.. if V::BLOCK_VECTORS >= 4 => block::<V, ROWS, 4>(product, left, right, output),
                 3.. if V::BLOCK_VECTORS >= 3 => block::<V, ROWS, 3>(product, left, right, output),
                 2.. => block::<V, ROWS, 2>(product, left, right, output),
@@ -91,7 +116,7 @@ unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
         for inner in 0..product.depth {
             let mut factors = [V::splat(0.0); VECTORS];
             for vector in 0..VECTORS {
-                factors[vector] = V::read(right.add(inner * product.columns + vector * V::COUNT));
+                factors[vector] = V::read(right.add(inner * product.panel + vector * V::COUNT));
             }
             for row in 0..ROWS {
                 let scalar = V::splat(*left.add(row * row_stride + inner * depth_stride));
@@ -120,4 +145,17 @@ pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
         }
     }
     transposed
+}
+
+/// From `[.., outer, inner, run]` to `[.., inner, outer, run]`.
+pub fn swap_axes(values: &[f32], outer: usize, inner: usize, run: usize) -> Vec<f32> {
+    let mut swapped = Vec::with_capacity(values.len());
+    for block in values.chunks_exact(outer * inner * run) {
+        for second in 0..inner {
+            for first in 0..outer {
+                swapped.extend_from_slice(&block[(first * inner + second) * run..][..run]);
+            }
+        }
+    }
+    swapped
 }

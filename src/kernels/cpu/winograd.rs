@@ -250,7 +250,7 @@ pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filter
         for tiles in tiling.batches() {
             vectorised!(inputs, gather_input(&mut data, input, tiling, tiles.clone()));
             for (plane, filter) in filters.chunks_exact(inputs * outputs).enumerate() {
-                Product::new(tiles.len(), inputs, outputs).run(data.plane(plane), filter, products.plane(plane));
+                Product::by_weights(tiles.len(), inputs, outputs).run(data.plane(plane), filter, products.plane(plane));
             }
             vectorised!(outputs, scatter_output(&products, &mut output, tiling, tiles.clone()));
         }

@@ -1,0 +1,135 @@
+//! An imported network as a denoiser: its input and output scalings, and σ to timestep.
+
+use std::rc::Rc;
+
+use burn::tensor::Tensor;
+
+use super::file::{self, Description};
+use super::scheduler::Scheduler;
+use super::unet::UNet;
+use crate::kernels::{Kernels, LARGEST_TENSOR, in_batches};
+use crate::networks::foreign::{Foreign, Opened};
+use crate::networks::{Condition, FileError, Pixels};
+use crate::sampling::{Defaults, Denoiser, Method, Prediction};
+
+/// Sampling starts no higher: a picture is already lost in this much noise (Karras et al. 2022).
+const FIRST_SIGMA: f32 = 80.0;
+const STEPS: usize = 50;
+
+struct Imported {
+    kernels: Box<dyn Kernels>,
+    unet: UNet,
+    scheduler: Scheduler,
+    /// The class of each label.
+    classes: Vec<usize>,
+    /// The class that gives the unconditional prediction. A network with no classes ignores it.
+    unconditional: Option<usize>,
+    /// The most values in a tensor, for one row.
+    largest: usize,
+    weights: u64,
+    known_answer: Vec<f32>,
+}
+
+pub fn open(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Opened, FileError> {
+    let (header, mut stored) = file::read(bytes)?;
+    let Description { config, plan, scheduler, labels, classes } = header.describe().map_err(FileError::Unsupported)?;
+    let unconditional = if config.num_class_embeds.is_some() { header.null_class } else { Some(0) };
+    let (largest, weights, known_answer) = (plan.largest as usize, plan.weights(), header.known_answer);
+    let unet = UNet::new(config, plan, &*kernels, &mut |name, dims| stored.read(name, dims));
+    let unet = unet.and_then(|unet| stored.finish().map(|()| unet)).map_err(FileError::Unsupported)?;
+
+    let [highest, lowest] = scheduler.sigmas();
+    let defaults = header.sampling.unwrap_or(Defaults {
+        steps: STEPS,
+        guidance: 1.0,
+        method: if unconditional.is_some() { Method::Logic } else { Method::Sum },
+        sigmas: [highest.min(FIRST_SIGMA), lowest],
+        lift_sigmas: [0.5f32, 1.0, 2.0].map(|sigma| sigma.clamp(lowest, highest)).into(),
+        tuned: Default::default(),
+    });
+    if let Some(fault) = defaults.fault() {
+        return Err(FileError::Unsupported(fault.into()));
+    }
+    let network = Imported { kernels, unet, scheduler, classes, unconditional, largest, weights, known_answer };
+    Ok(Opened { network: Rc::new(network), vocabulary: labels.into(), defaults })
+}
+
+impl Foreign for Imported {
+    fn kernels(&self) -> &dyn Kernels {
+        &*self.kernels
+    }
+
+    fn shape(&self) -> [usize; 3] {
+        self.unet.config.shape()
+    }
+
+    /// From −1 to 1.
+    fn pixels(&self) -> Pixels {
+        Pixels { ground: 0.5, spread: 0.5 }
+    }
+
+    fn weights(&self) -> u64 {
+        self.weights
+    }
+
+    fn known_answer(&self) -> &[f32] {
+        &self.known_answer
+    }
+
+    fn has_unconditional(&self) -> bool {
+        self.unconditional.is_some()
+    }
+
+    fn denoiser(self: Rc<Self>, rows: Vec<Condition>) -> Box<dyn Denoiser> {
+        let class = |row: &Condition| self.classes[row.summary[0].0];
+        let stand_in = self.unconditional.or((rows.len() == 1).then_some(0));
+        let classes: Vec<_> = stand_in.into_iter().chain(rows[1..].iter().map(class)).collect();
+        let parts = classes.chunks(LARGEST_TENSOR / self.largest).map(|part| self.unet.embed(self.kernels(), part));
+        Box::new(Conditioned { parts: parts.collect(), repeats_first: stand_in.is_none(), network: self })
+    }
+}
+
+struct Conditioned {
+    network: Rc<Imported>,
+    /// The rows' classes, in parts that each fit the device.
+    parts: Vec<Tensor<4>>,
+    /// Whether the first row is a copy of the second, for want of an unconditional prediction.
+    repeats_first: bool,
+}
+
+impl Conditioned {
+    /// Rows are joined sample by sample, so there must be only one unless there is nothing to join.
+    fn predict(&self, samples: &Tensor<4>, sigma: f32) -> Tensor<4> {
+        let (kernels, Imported { unet, scheduler, .. }) = (self.kernels(), &*self.network);
+        let [input, output, skip] = scheduler.scalings(sigma);
+        let factors = if unet.config.center_input_sample { [2.0 * input, 0.0, -1.0] } else { [input, 0.0, 0.0] };
+        let (scaled, timestep) = (kernels.mix(samples, samples, factors), scheduler.timestep(sigma));
+        let parts = self.parts.iter().map(|classes| unet.forward(kernels, &scaled, timestep, classes));
+        let rows = parts.reduce(|before, part| kernels.concatenate(&before, &part, 0)).expect("one row at least");
+        let rows = if self.repeats_first { kernels.concatenate(&kernels.rows(&rows, 0..1), &rows, 0) } else { rows };
+        kernels.mix(&rows, samples, [output, skip, 0.0])
+    }
+}
+
+impl Denoiser for Conditioned {
+    fn kernels(&self) -> &dyn Kernels {
+        self.network.kernels()
+    }
+
+    fn shape(&self) -> [usize; 3] {
+        self.network.shape()
+    }
+
+    fn clip(&self) -> [f32; 2] {
+        [-self.network.scheduler.clip, self.network.scheduler.clip]
+    }
+
+    fn denoise(&self, samples: &Tensor<4>, sigma: f32, _: bool) -> Prediction {
+        let values = match &self.parts[..] {
+            [classes] if !self.repeats_first => classes.dims()[0] * self.network.largest,
+            _ => LARGEST_TENSOR,
+        };
+        let predict = |samples: &Tensor<4>| vec![self.predict(samples, sigma)];
+        Prediction { denoised: in_batches(self.kernels(), samples, values, predict).remove(0), logits: None }
+    }
+}

@@ -1,0 +1,73 @@
+//! Diffusers pipelines, and traces.
+
+use std::fs;
+
+use safetensors::SafeTensors;
+
+use crate::Shell;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/diffusers");
+const WEIGHTS: &str = "diffusion_pytorch_model.safetensors";
+
+#[test]
+fn a_pipeline_and_its_converted_file_draw_the_same_picture() {
+    let shell = Shell::new();
+    let source = format!("--model|{FIXTURES}/classes|--null-class|2|--labels|cat,dog");
+    shell.run(&format!("convert|{source}|--set|steps=4|--out|pets.safetensors"));
+    shell.run(&format!("sample|cat AND NOT dog|{source}|--steps|4|--out|folder.png"));
+    shell.run("sample|cat AND NOT dog|--model|pets.safetensors|--out|file.png");
+    shell.run("sample|dog|--model|pets.safetensors|--out|other.png");
+    let [folder, file, other] = ["folder.png", "file.png", "other.png"].map(|name| shell.picture(name));
+    assert_eq!(file.dimensions(), (20, 8));
+    assert!(folder.iter().zip(file.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    assert_ne!(file, other);
+
+    shell.refuses("sample|cat|--model|pets.safetensors|--null-class|0|--out|no.png", "--null-class");
+    shell.refuses(&format!("sample|0 AND 1|--model|{FIXTURES}/classes|--null-class|none|--out|no.png"), "--null-class");
+    shell.refuses("distill|--teacher|pets.safetensors|--out|no.safetensors|--steps|1", "diffusers");
+}
+
+#[test]
+fn a_trace_holds_each_step_as_the_solver_took_it() {
+    let shell = Shell::new();
+    let line = format!("sample||--model|{FIXTURES}/grey|--steps|3|--solver|ddim|--out|a.png|--trace|a.safetensors");
+    shell.run(&line);
+    shell.run(&format!("{line}|--animation|b.png"));
+    let bytes = shell.read("a.safetensors");
+    let tensors = SafeTensors::deserialize(&bytes).unwrap();
+    let views = ["samples", "denoised", "sigmas"].map(|name| tensors.tensor(name).unwrap());
+    assert_eq!(views.each_ref().map(|view| view.shape()), [&[3, 12, 12, 1][..], &[3, 12, 12, 1], &[3]]);
+    let [samples, denoised, sigmas] = views.map(|view| bytemuck::pod_collect_to_vec::<u8, f32>(view.data()));
+    for at in 0..2 * 144 {
+        let next = denoised[at] + (samples[at] - denoised[at]) * sigmas[at / 144 + 1] / sigmas[at / 144];
+        assert!((samples[at + 144] - next).abs() < 1e-4);
+    }
+    for (pixel, value) in shell.picture("a.png").pixels().zip(&denoised[2 * 144..]) {
+        assert!((f32::from(pixel[1]) - 127.5 * (value + 1.0)).abs() < 0.51);
+    }
+
+    fs::copy(format!("{FIXTURES}/old/{WEIGHTS}"), shell.path("a.safetensors")).unwrap();
+    shell.refuses(&line, "Conjoin did not write it");
+    shell.refuses("sample||--out|a.png|--trace|a.npz", ".safetensors");
+}
+
+#[test]
+fn a_folder_that_cannot_be_used_is_refused_by_the_name_of_the_file() {
+    let (shell, line) = (Shell::new(), "sample||--model|theirs|--out|a.png");
+    let write = |name: &str, text: &str| fs::write(shell.path("theirs").join(name), text).unwrap();
+    fs::create_dir(shell.path("theirs")).unwrap();
+    for name in ["config.json", "scheduler_config.json"] {
+        shell.refuses(line, &format!("/{name} or {name}"));
+        write(name, &format!("\u{feff}{}", fs::read_to_string(format!("{FIXTURES}/old/{name}")).unwrap()));
+    }
+    write("diffusion_pytorch_model.bin", "PK");
+    shell.refuses(line, "pickle, such as diffusion_pytorch_model.bin");
+    write(WEIGHTS, "version https://git-lfs.github.com/spec/v1\n");
+    shell.refuses(line, &format!("{WEIGHTS} is a Git LFS pointer"));
+    write(
+        "model_index.json",
+        r#"{ "text_encoder": ["transformers", "CLIPTextModel"], "safety_checker": [null, null] }"#,
+    );
+    shell.refuses(line, "model_index.json lists text_encoder, and");
+    shell.refuses(&format!("sample||--model|{FIXTURES}/old/{WEIGHTS}|--out|a.png"), "whole folder");
+}
