@@ -1,4 +1,5 @@
 export { shippedModels } from '../engine/files.ts';
+export { pipelineFile } from '../engine/pipeline.ts';
 export { ConjoinError } from './errors.ts';
 export { and, at, label, mean, not, or, related, weighted, within } from './expressions.ts';
 export { SETTINGS } from './generated.ts';

@@ -23,7 +23,7 @@ export type {
 export type Backend = 'webgpu' | 'cpu';
 /** `auto` starts on the CPU, and moves to a GPU that it measures to be faster. `webgpu` takes any adapter that works. */
 export type BackendChoice = Backend | 'auto';
-/** A shipped model's name, a URL, or a model file's contents. */
+/** A shipped model's name, the URL of a model file or of a diffusers pipeline's folder, or a model file's contents. */
 export type ModelSource = string | URL | Blob | ArrayBuffer | Uint8Array;
 
 /** Fractions of the picture's width and height, from its top left corner. */

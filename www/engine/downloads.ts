@@ -5,6 +5,8 @@ import type { LoadProgress } from '../api/types.ts';
 import { platform } from './platform.ts';
 
 const STALL_MS = 30_000;
+/** The most weights that a model may have, at four bytes each. */
+const MOST_MEGABYTES = 520;
 /** How long a download outlives its last holder, since a widget that changes lets go and asks again at once. */
 const GRACE_MS = 2000;
 
@@ -38,6 +40,10 @@ async function receive(url: string, signal: AbortSignal, onBytes: (count: number
     });
   if (!response.ok) throw failure(url, `the server answered ${response.status} ${response.statusText}`.trim());
   const total = Number(response.headers.get('content-length'));
+  if (total > MOST_MEGABYTES * 1e6) {
+    await response.body?.cancel();
+    throw failure(url, `it has ${Math.round(total / 1e6)} MB, and the limit is ${MOST_MEGABYTES} MB`);
+  }
   let loaded = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, output) {

@@ -4,6 +4,7 @@ import { models, modules, type ShippedFile } from 'virtual:shipped';
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend, ModelSource } from '../api/types.ts';
 import { download, forgetDownload, Refusal } from './downloads.ts';
+import { NoPipeline, packPipeline, WEIGHTS } from './pipeline.ts';
 import { platform } from './platform.ts';
 import type { Payload } from './protocol.ts';
 import { withScriptUrl } from './trusted-types.ts';
@@ -84,10 +85,26 @@ function absolute(url: string): string {
   }
 }
 
+/** A URL that ends in a slash is a diffusers pipeline's folder. One with no extension may be either. */
+function remoteModel(url: string): SourceFile {
+  const { protocol, pathname, search, hash } = new URL(url);
+  if (['data:', 'blob:'].includes(protocol) || /\.[a-z]+$/i.test(pathname)) return remote(url);
+  const within = (path: string): string => new URL(pathname.replace(/\/?$/, '/') + path + search, url).href;
+  const readFolder = (until: AbortSignal): Promise<Payload> =>
+    packPipeline((path) => download(within(path), until), hash.slice(1));
+  const readEither = (until: AbortSignal): Promise<Payload> =>
+    download(url, until).catch((asFile: unknown) =>
+      readFolder(until).catch((asFolder: unknown) => {
+        throw asFolder instanceof NoPipeline ? asFile : asFolder;
+      }),
+    );
+  return { key: url, urls: [url, ...WEIGHTS.map(within)], read: pathname.endsWith('/') ? readFolder : readEither };
+}
+
 export function modelFile(source: ModelSource): SourceFile {
-  if (source instanceof URL) return remote(source.href);
+  if (source instanceof URL) return remoteModel(source.href);
   if (typeof source !== 'string') return held(source, toPayload(source, 'ModelError'));
-  if (/[./:]/.test(source)) return packed(source) ?? remote(absolute(source));
+  if (/[./:]/.test(source)) return packed(source) ?? remoteModel(absolute(source));
   const file = shippedModels.includes(source) ? models[source] : undefined;
   if (file !== undefined) return shipped(file);
   const choices = shippedModels.join(', ');
