@@ -6,12 +6,15 @@ use wasm_bindgen::prelude::*;
 
 use super::{Model, from_js, named_error};
 use crate::composition::Composition;
+use crate::expression::Form;
 use crate::job::JobError;
 use crate::model::{self, Kind};
 use crate::worlds::mixtures::Mixture;
 use crate::worlds::mixtures::analysis::{self, Grid};
+use crate::worlds::mixtures::energy::{Chains, Energy};
 
 const MAX_CELLS: usize = 512;
+const MAX_PATH_POINTS: usize = 4_000_000;
 
 fn require(holds: bool, rule: &str) -> Result<(), JsValue> {
     if holds { Ok(()) } else { Err(named_error("SettingsError", rule)) }
@@ -24,13 +27,20 @@ fn read_grid(grid: JsValue) -> Result<Grid, JsValue> {
 }
 
 impl Model {
-    fn exact(&self, text: &str) -> Result<(&Mixture, Composition), JsValue> {
+    fn exact(&self, text: &str) -> Result<(&Mixture, Form), JsValue> {
         let Kind::Mixture(mixture) = &self.0.kind else {
             return Err(named_error("SettingsError", "only a mixture has exact maps"));
         };
         let expression = self.0.parse(text).map_err(JobError::from)?;
-        let composition = Composition::new(&expression.lower(), [1, 1, 2]);
-        require(composition.choices.is_empty() && !expression.has_box(), "exact maps take no OR and no IN")?;
+        require(!expression.has_box(), "IN has no meaning on a mixture, whose samples are points and not pictures")?;
+        Ok((mixture, expression.lower()))
+    }
+
+    /// For what is defined only for a sum of terms with fixed weights.
+    fn summed(&self, text: &str) -> Result<(&Mixture, Composition), JsValue> {
+        let (mixture, form) = self.exact(text)?;
+        let composition = Composition::new(&form, [1, 1, 2]);
+        require(composition.choices.is_empty(), "an OR is no product: only its conjunction has an exact map")?;
         Ok((mixture, composition))
     }
 }
@@ -49,28 +59,48 @@ impl Model {
 
     /// Each cell's share of the components that the expression is true of; all 0 if there are none.
     pub fn conjunction(&self, text: &str, grid: JsValue) -> Result<Vec<f32>, JsValue> {
-        let (mixture, _) = self.exact(text)?;
-        Ok(mixture.conjunction(&self.0.parse(text).map_err(JobError::from)?.lower(), read_grid(grid)?))
+        let (mixture, form) = self.exact(text)?;
+        Ok(mixture.conjunction(&form, read_grid(grid)?))
     }
 
     /// Each cell's share of the product of experts.
     pub fn product(&self, text: &str, guidance: f32, grid: JsValue) -> Result<Vec<f32>, JsValue> {
-        let (mixture, composition) = self.exact(text)?;
+        let (mixture, composition) = self.summed(text)?;
         Ok(mixture.product(&composition, guidance, read_grid(grid)?))
     }
 
     /// `ln [p(a, b|x) / (p(a|x) p(b|x))]` for the expression's two concepts; −∞ if no component has both.
     pub fn dependence(&self, text: &str, sigma: f32, grid: JsValue) -> Result<Vec<f32>, JsValue> {
-        let (mixture, composition) = self.exact(text)?;
+        let (mixture, composition) = self.summed(text)?;
         let concepts = composition.concepts.try_into();
         let concepts =
             concepts.map_err(|_| named_error("SettingsError", "dependence is between exactly two concepts"))?;
         Ok(mixture.dependence(concepts, sigma, read_grid(grid)?))
     }
 
+    /// The composed score in each cell, as `x, y` pairs.
+    pub fn score(&self, text: &str, guidance: f32, sigma: f32, grid: JsValue) -> Result<Vec<f32>, JsValue> {
+        let (_, composition) = self.summed(text)?;
+        require(sigma > 0.0, "the score needs a noise level above 0")?;
+        let points: Vec<_> = read_grid(grid)?.points().collect();
+        Ok(analysis::score(&*self.0.denoiser(&composition.concepts), &composition, guidance, sigma, &points))
+    }
+
+    /// Langevin moves on the summed noise-free energies: every `x, y` pair at the start, and then after each step.
+    /// `chains` is `{ count, steps, seed, start }`. With `background`, the energy is that of the product of experts.
+    pub fn langevin(&self, text: &str, chains: JsValue, background: bool) -> Result<Vec<f32>, JsValue> {
+        let ((mixture, composition), chains) = (self.summed(text)?, from_js::<Chains>(chains)?);
+        let points = chains.count.saturating_mul(chains.steps.saturating_add(1));
+        require((1..=MAX_PATH_POINTS).contains(&points), "count × (steps + 1) must be from 1 to 4,000,000")?;
+        let energy = Energy::summed(mixture, &composition, 1.0);
+        let path = if background { energy.with_background() } else { energy }.langevin(chains).into_flattened();
+        require(path.iter().all(|at| at.is_finite()), "the points overflowed: this energy has no valley to hold them")?;
+        Ok(path)
+    }
+
     /// The curl of the composed score.
     pub fn curl(&self, text: &str, guidance: f32, sigma: f32, grid: JsValue) -> Result<Vec<f32>, JsValue> {
-        let (_, composition) = self.exact(text)?;
+        let (_, composition) = self.summed(text)?;
         require(sigma > 0.0, "the curl needs a noise level above 0")?;
         Ok(analysis::curl(&*self.0.denoiser(&composition.concepts), &composition, guidance, sigma, read_grid(grid)?))
     }

@@ -3,7 +3,15 @@ import { textOf } from './expressions.ts';
 import { LoadedModel } from './model.ts';
 import { checkOptions, checkValue, LOAD_OPTIONS, SAMPLE_OPTIONS } from './options.ts';
 import { Sampling } from './sampling.ts';
-import type { Expression, Grid, LoadOptions, MixtureInfo, PointsFrame, PointsOptions } from './types.ts';
+import type {
+  Expression,
+  Grid,
+  LangevinOptions,
+  LoadOptions,
+  MixtureInfo,
+  PointsFrame,
+  PointsOptions,
+} from './types.ts';
 
 function checked(name: string, value: number): number {
   checkValue(name, value, 'number');
@@ -33,6 +41,16 @@ export class Mixture extends LoadedModel<MixtureInfo> {
     return this.resident.call('dependence', [textOf(expression), checked('sigma', sigma), grid]);
   }
 
+  /** The composed score in each cell, as `x, y` pairs. */
+  async score(expression: Expression, guidance: number, sigma: number, grid: Grid): Promise<Float32Array> {
+    return this.resident.call('score', [
+      textOf(expression),
+      checked('guidance', guidance),
+      checked('sigma', sigma),
+      grid,
+    ]);
+  }
+
   /** The curl of the composed score. */
   async curl(expression: Expression, guidance: number, sigma: number, grid: Grid): Promise<Float32Array> {
     return this.resident.call('curl', [
@@ -41,6 +59,15 @@ export class Mixture extends LoadedModel<MixtureInfo> {
       checked('sigma', sigma),
       grid,
     ]);
+  }
+
+  /** Langevin moves on the summed noise-free energies: `x, y` pairs at the start, and then after each step. */
+  async langevin(expression: Expression, options: LangevinOptions): Promise<Float32Array[]> {
+    const kinds = { count: 'number', steps: 'number', seed: 'number', start: 'object', background: 'boolean' } as const;
+    const { count, steps, seed = 0, start = [0, 0], background = false } = checkOptions(options, kinds);
+    const chains = { count: checked('count', count), steps: checked('steps', steps), seed, start };
+    const path = await this.resident.call('langevin', [textOf(expression), chains, background]);
+    return Array.from({ length: steps + 1 }, (_, step) => path.subarray(2 * count * step, 2 * count * (step + 1)));
   }
 
   /** The sliced Wasserstein distance from `x, y` pairs to a map of shares. */

@@ -87,6 +87,18 @@ export interface PointsOptions extends SampleOptions {
   count: number;
 }
 
+export interface LangevinOptions {
+  /** Points to move. */
+  count: number;
+  steps: number;
+  /** 0 by default. */
+  seed?: number;
+  /** The centre of the unit Gaussian that the points start from; the origin by default. */
+  start?: [x: number, y: number];
+  /** Adds as much of the unconditional energy as makes the sum that of the product of experts. */
+  background?: boolean;
+}
+
 /** In bytes. `total` is 0 while it is unknown. */
 export interface LoadProgress {
   loaded: number;

@@ -5,6 +5,7 @@ import type {
   ExpressionNode,
   Frame,
   Grid,
+  LangevinOptions,
   MixtureInfo,
   Options,
   Preview,
@@ -62,6 +63,8 @@ export interface ModelRequests {
   conjunction(text: string, grid: Grid): Float32Array;
   product(text: string, guidance: number, grid: Grid): Float32Array;
   dependence(text: string, sigma: number, grid: Grid): Float32Array;
+  score(text: string, guidance: number, sigma: number, grid: Grid): Float32Array;
+  langevin(text: string, chains: LangevinOptions, background: boolean): Float32Array;
   curl(text: string, guidance: number, sigma: number, grid: Grid): Float32Array;
   distance(points: Float32Array, shares: Float32Array, grid: Grid): number;
 }

@@ -185,7 +185,8 @@ impl<'a> Spelling<'a> {
         // A label wins over an article.
         while cursor.is_at_article() && self.longest(cursor.rest()).is_none() {
             if !matches!(cursor.ahead(1).kind, Kind::Word | Kind::Quoted) {
-                return Err(cursor.error_here("needs a label after it"));
+                // With nothing after it, it was meant as a label.
+                return Err(self.unknown(cursor, 1));
             }
             cursor.take(1);
         }

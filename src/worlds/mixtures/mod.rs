@@ -1,6 +1,8 @@
 //! A labelled mixture of Gaussians in the plane, whose denoiser is exact at every noise level.
 
 pub mod analysis;
+pub mod energy;
+mod file;
 
 use std::rc::Rc;
 
@@ -70,11 +72,7 @@ fn same_label(first: &str, second: &str) -> bool {
 
 impl Mixture {
     pub fn from_json(text: &str) -> Result<Self, MixtureError> {
-        #[derive(Deserialize)]
-        struct File {
-            components: Vec<Component>,
-        }
-        let File { components } = serde_json::from_str(text).map_err(|error| MixtureError(error.to_string()))?;
+        let components = file::read(text)?;
         if !(1..=MAX_COMPONENTS).contains(&components.len()) {
             let found = components.len();
             return Err(MixtureError(format!("it has {found} components, and must have from 1 to {MAX_COMPONENTS}")));
@@ -104,7 +102,7 @@ impl Mixture {
     pub fn defaults(&self) -> Defaults {
         let reach = |component: &Component| component.mean[0].hypot(component.mean[1]) + component.std;
         let extent = self.components.iter().map(reach).fold(0.0, f32::max);
-        let sharpest = self.components.iter().map(|component| component.std).fold(f32::MAX, f32::min);
+        let sharpest = self.sharpest();
         Defaults {
             steps: 600,
             guidance: 1.0,
@@ -115,11 +113,24 @@ impl Mixture {
         }
     }
 
+    /// The least standard deviation.
+    fn sharpest(&self) -> f32 {
+        self.components.iter().map(|component| component.std).fold(f32::MAX, f32::min)
+    }
+
+    /// `ln p(x, members)` at a noise level, up to a constant that is the same for all members.
+    fn log_joint(&self, members: &[usize], point: Point, sigma: f32) -> f32 {
+        log_sum(members.iter().map(|&member| self.components[member].explain(point, sigma).0))
+    }
+
+    fn has(&self, component: usize, concept: &Concept) -> bool {
+        let label = &self.labels[*concept.meaning::<usize>()];
+        self.components[component].labels.iter().any(|own| same_label(own, label))
+    }
+
     /// The indices of the components of which the concept holds.
     pub fn members(&self, concept: Option<&Concept>) -> Vec<usize> {
-        let label = concept.map(|concept| &self.labels[*concept.meaning::<usize>()]);
-        let holds = |it: &Component| label.is_none_or(|label| it.labels.iter().any(|own| same_label(own, label)));
-        (0..self.components.len()).filter(|&index| holds(&self.components[index])).collect()
+        (0..self.components.len()).filter(|&index| concept.is_none_or(|concept| self.has(index, concept))).collect()
     }
 
     pub fn excludes(&self, first: &Concept, second: &Concept) -> bool {

@@ -1,5 +1,14 @@
 import type { Engine, Job, Model } from '../../../pkg/cpu/conjoin.js';
-import type { ExpressionNode, Grid, Preview, Readout, Recipe, Redrawing, Verdict } from '../../api/types.ts';
+import type {
+  ExpressionNode,
+  Grid,
+  LangevinOptions,
+  Preview,
+  Readout,
+  Recipe,
+  Redrawing,
+  Verdict,
+} from '../../api/types.ts';
 import type { Answers, JobSpec, ModelRequests, Stride, WorkerFrame } from '../protocol.ts';
 import type { Pace } from './pace.ts';
 
@@ -107,6 +116,14 @@ export class Session implements Answers<ModelRequests> {
 
   dependence(text: string, sigma: number, grid: Grid): Float32Array {
     return this.model.dependence(text, sigma, grid);
+  }
+
+  score(text: string, guidance: number, sigma: number, grid: Grid): Float32Array {
+    return this.model.score(text, guidance, sigma, grid);
+  }
+
+  langevin(text: string, chains: LangevinOptions, background: boolean): Float32Array {
+    return this.model.langevin(text, chains, background);
   }
 
   curl(text: string, guidance: number, sigma: number, grid: Grid): Float32Array {
