@@ -1,10 +1,42 @@
 // Each figure, driven by mouse, shows what the article says of it.
-import { readFileSync } from 'node:fs';
-
 import { expect, test } from './support/fixtures.ts';
-import { LabPanel, openSection, slide } from './support/lab.ts';
+import { LabPanel, openSection, press, slide } from './support/lab.ts';
 
 test.use({ viewport: { width: 1280, height: 800 }, contextOptions: { reducedMotion: 'reduce' } });
+
+test('the opening figure finds the clusters that are asked for', async ({ page, site }) => {
+  const section = await openSection(page, site, 'opening');
+  const panel = new LabPanel(section, 'opening');
+  for (const [wish, x, y] of [
+    ['Anything', 0, 0],
+    ['a', 1, 0],
+    ['b', 0, 1],
+    ['a and b', 1, 1],
+  ] as const) {
+    await section.getByLabel(wish, { exact: true }).click();
+    await panel.expectCentre(x, y);
+  }
+});
+
+test('one push points right and one up, and each fades where its label holds', async ({ page, site }) => {
+  const section = await openSection(page, site, 'score');
+  const arrowsOf = async (key: string): Promise<{ right: number; up: number }[]> => {
+    const panel = new LabPanel(section, key);
+    await panel.reaches('done');
+    const path = (await panel.root.locator('.arrows').getAttribute('d')) ?? '';
+    return [...path.matchAll(/M[^l]+l(\S+) ([^m]+)/g)].map(([, x, y]) => ({ right: Number(x), up: -Number(y) }));
+  };
+  const [a, b, total] = [await arrowsOf('push-a'), await arrowsOf('push-b'), await arrowsOf('total')];
+  expect([a.length, b.length]).toEqual([100, 100]);
+  expect(a.every(({ right, up }) => right >= 0 && Math.abs(up) < 0.1)).toBe(true);
+  expect(b.every(({ right, up }) => up >= 0 && Math.abs(right) < 0.1)).toBe(true);
+  expect(a[0]?.right).toBeGreaterThan(30);
+  expect(a[9]?.right).toBeLessThan(1);
+  for (const [cell, { right, up }] of total.entries()) {
+    const [x, y] = [((cell % 10) - 4.5) / 2, (4.5 - Math.floor(cell / 10)) / 2];
+    expect(Math.atan2(up, right)).toBeCloseTo(Math.atan2(1 - y, 1 - x), 1);
+  }
+});
 
 test('the sum is right on one mixture, misses its aim on one, and aims wrong on one', async ({ page, site }) => {
   const section = await openSection(page, site, 'flow');
@@ -118,6 +150,38 @@ test('correctors cut the bias that noise causes, but cannot mend a wrong target'
   expect(await panel.number('conjunction')).toBeGreaterThan(0.5);
 });
 
+test('on summed energies the particles stay where they start', async ({ page, site }) => {
+  const section = await openSection(page, site, 'baseline');
+  const [diffusion, energies] = [new LabPanel(section, 'diffusion'), new LabPanel(section, 'energies')];
+  expect(Math.abs((await diffusion.number('share')) - 75)).toBeLessThan(4);
+  expect(await energies.number('share')).toBeLessThan(30);
+  await slide(section.getByRole('slider'), 2);
+  expect(await energies.number('share')).toBeGreaterThan(90);
+
+  // From the middle the shares come out even, and what is left is that the paper's heaps are too narrow.
+  await slide(section.getByRole('slider'), 0);
+  const tooNarrow = await energies.number('conjunction');
+  await section.getByLabel('− E').click();
+  expect(await energies.number('conjunction')).toBeLessThan(tooNarrow / 2);
+  await slide(section.getByRole('slider'), -2);
+  expect(await energies.number('share')).toBeLessThan(10);
+
+  const before = await energies.pixels();
+  await press(section, 'Run again');
+  await energies.reaches('done');
+  expect((await energies.pixels()) === before).toBe(false);
+});
+
+test('NOT and OR miss the right answer by the sum, and find it by logic', async ({ page, site }) => {
+  const section = await openSection(page, site, 'logic');
+  const [sum, logic] = [new LabPanel(section, 'sum'), new LabPanel(section, 'logic')];
+  for (const expression of ['a AND NOT b', 'NOT a', 'a OR b']) {
+    await section.getByLabel(expression, { exact: true }).click();
+    expect(await sum.number('conjunction'), expression).toBeGreaterThan(0.15);
+    expect(await logic.number('conjunction'), expression).toBeLessThan(0.07);
+  }
+});
+
 test('one scene comes out right from positions, and often wrong from relations', async ({ page, site }) => {
   const section = await openSection(page, site, 'relations');
   const [positions, relations] = [new LabPanel(section, 'positions'), new LabPanel(section, 'relations')];
@@ -131,34 +195,7 @@ test('one scene comes out right from positions, and often wrong from relations',
   await slide(section.getByRole('slider'), 4);
   expect(await relations.number('share')).toBeGreaterThan(98);
 
-  await uneven.reaches('waiting');
   await section.getByLabel('Ratio at noise').click();
   expect(await flat.text('ratio')).toBe('1.00, flat');
   expect(await uneven.heatAt(-0.5, 0)).toBe('low');
-});
-
-test('the last figure is the evaluation’s output, with grounded figures apart', async ({ page, site }) => {
-  const { tasks, rows } = JSON.parse(
-    readFileSync(new URL('../../docs/results/scenes/results.json', import.meta.url), 'utf8'),
-  ) as { tasks: number; rows: { family: string; method: string; accuracy: number; interval: [number, number] }[] };
-  const section = await openSection(page, site, 'results');
-  await expect(section.getByText(`${tasks} tasks for each bar`)).toBeVisible();
-  await expect(section.getByRole('row')).toHaveCount(rows.filter(({ method }) => method === 'sum').length);
-
-  await section.getByLabel('Also grounded').click();
-  await expect(section.getByText('laid out by a solver, not learned')).toBeVisible();
-  await expect(section.getByRole('row')).toHaveCount(rows.length);
-  for (const family of new Set(rows.map((row) => row.family))) {
-    for (const [index, row] of rows.filter((it) => it.family === family).entries()) {
-      const line = section.locator(`[data-family="${family}"] tr`).nth(index);
-      await expect(line).toContainText(`${(100 * row.accuracy).toFixed(1)}%`);
-      await expect(line).toContainText(row.method === 'sum' ? 'concept' : 'grounded');
-      const drawn = await line.locator('.track').evaluate((track) => {
-        const { left, width } = track.getBoundingClientRect();
-        const [bar, interval] = [...track.children].map((mark) => mark.getBoundingClientRect());
-        return [bar?.right, interval?.left, interval?.right].map((x = NaN) => (x - left) / width);
-      });
-      expect(drawn).toEqual([row.accuracy, ...row.interval].map((share) => expect.closeTo(share, 1.7)));
-    }
-  }
 });

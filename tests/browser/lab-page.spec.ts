@@ -3,7 +3,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 
 import { expect, test } from './support/fixtures.ts';
-import { LabPanel } from './support/lab.ts';
+import { LabPanel, saved } from './support/lab.ts';
 import type { Site } from './support/site.ts';
 
 const embed = (page: Page, site: Site, body: string) =>
@@ -18,7 +18,7 @@ async function watchFrames(panel: LabPanel): Promise<() => Promise<{ noise: stri
       new MutationObserver(() => texts.push(node.textContent)).observe(node, { childList: true });
       return texts;
     };
-    return { noise: record('.noise'), distances: record('dd') };
+    return { noise: record('.corner'), distances: record('dd') };
   });
   return () => seen.jsonValue();
 }
@@ -37,10 +37,9 @@ for (const [width, height] of [
       await panel.locator('.plot').scrollIntoViewIfNeeded();
       await expect(panel).toHaveAttribute('data-state', 'done');
     }
-    await page.getByLabel('Also grounded').click();
-    await page.getByText('Edit the clusters').click();
-    await page.getByLabel('Expression').fill('zebra');
-    await page.locator('.plot').first().scrollIntoViewIfNeeded();
+    await page.getByText('Edit the clusters', { exact: true }).click();
+    await page.getByText('Answer to 1').click();
+    await page.getByRole('textbox', { name: 'Expression' }).fill('zebra');
     await new LabPanel(page, 'sandbox').reaches('error');
 
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
@@ -91,7 +90,7 @@ test('nothing is downloaded or computed while a figure is unseen', async ({ page
   expect(site.requests.filter((path) => path.endsWith('.wasm'))).toEqual([]);
 
   // The page scrolls away as the first frame lands.
-  await panel.root.locator('.noise').evaluate(async (label) => {
+  await panel.root.locator('.corner').evaluate(async (label) => {
     label.scrollIntoView({ block: 'center' });
     await new Promise((end) => new MutationObserver(end).observe(label, { childList: true }));
     scrollTo(0, 0);
@@ -111,13 +110,13 @@ test('the element shows the whole article, one section, or one figure', async ({
   const lab = page.locator('conjoin-lab');
   const set = (name: string, value: string) =>
     lab.evaluate((it, pair) => it.setAttribute(...pair), [name, value] as const);
-  await expect(lab.getByRole('heading')).toHaveCount(7);
-  await expect(lab.locator('figure:has(.controls)')).toHaveCount(7);
+  await expect(lab.getByRole('heading')).toHaveCount(13);
+  await expect(lab.locator('figure:has(.export)')).toHaveCount(11);
 
   await set('section', '<b>nope</b>');
-  await expect(lab.getByRole('alert')).toHaveText(/^section must be one of flow, .*, not "<b>nope<\/b>"$/);
+  await expect(lab.getByRole('alert')).toHaveText(/^section must be one of opening, .*, not "<b>nope<\/b>"$/);
   await set('section', 'independence');
-  await expect(lab.getByRole('heading')).toHaveText([/independent/]);
+  await expect(lab.getByRole('heading')).toHaveText(['The rule']);
   await set('figure-only', '');
   await expect(lab.getByRole('heading')).toHaveCount(0);
   expect(await new LabPanel(lab, 'independent').text('ratio')).toBe('1.00, flat');
@@ -132,6 +131,21 @@ test('it keeps its edits when it is moved, and its keys from the host page', asy
   await page.locator('conjoin-lab').evaluate((lab) => document.body.append(lab));
   await new LabPanel(page, 'sandbox').expectCentre(1, 0);
   await expect(page).toHaveTitle('Fixture');
+});
+
+test('it draws and saves under Trusted Types, with the one policy', async ({ page, site }) => {
+  await page.emulateMedia({ reducedMotion: 'reduce' });
+  const policy = [
+    "default-src 'none'; connect-src 'self'; img-src data:; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:",
+    "require-trusted-types-for 'script'; trusted-types conjoin",
+  ].join('; ');
+  const body = '<conjoin-lab></conjoin-lab><script src="/conjoin.js"></script>';
+  const complaints: string[] = [];
+  page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
+  await page.goto(site.page(body, { headers: { 'content-security-policy': policy } }));
+  await new LabPanel(page, 'opening').expectCentre(0, 0);
+  expect((await saved(page.locator('#independence'), 'Save PNG')).name).toBe('conjoin-lab-independence.png');
+  expect(complaints).toEqual([]);
 });
 
 test('an engine that does not arrive gives a message, and Retry recovers', async ({ page, site }) => {

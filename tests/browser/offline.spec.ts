@@ -7,6 +7,7 @@ import type { Page } from '@playwright/test';
 
 import { DIST } from '../../scripts/site/paths.ts';
 import { expect, test } from './support/fixtures.ts';
+import { LabPanel, saved } from './support/lab.ts';
 import { scenesBytes, withColour } from './support/models.ts';
 import {
   expectError,
@@ -37,6 +38,28 @@ test('offline.html draws from file:// with no request', async ({ page }) => {
   const requests = await openFile(page, join(copied('offline.html'), 'offline.html'));
   await expectReportedPicture(page.locator('conjoin-sampler').first());
   expect(requests).toEqual([]);
+});
+
+test('offline.html holds the lab too, and links to no page that it lacks', async ({ page }) => {
+  await page.emulateMedia({ reducedMotion: 'reduce' });
+  const file = join(copied('offline.html'), 'offline.html');
+  const requests = await openFile(page, file);
+  const expectNoDeadLink = () => expect(page.locator('a[href*=".html"]:not([href^="http"])')).toHaveCount(0);
+  await expectNoDeadLink();
+  await page.getByRole('link', { name: 'Lab', exact: true }).click();
+  await new LabPanel(page, 'opening').expectCentre(0, 0);
+  await expectNoDeadLink();
+
+  const expression = page.getByRole('textbox', { name: 'Expression' });
+  await expression.fill('a');
+  await page.reload();
+  await expression.scrollIntoViewIfNeeded();
+  await new LabPanel(page, 'sandbox').expectCentre(1, 0);
+  expect((await saved(page.locator('conjoin-lab#flow'), 'Save PNG')).name).toBe('conjoin-lab-flow.png');
+
+  await page.getByRole('link', { name: 'Playground', exact: true }).click();
+  await expectReportedPicture(page.locator('conjoin-sampler').first());
+  expect(requests.filter((url) => !url.startsWith(pathToFileURL(file).href))).toEqual([]);
 });
 
 test('the self-contained script draws in notes opened from disk, on both backends', async ({ gpuPage }) => {

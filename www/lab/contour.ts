@@ -12,14 +12,14 @@ const CORNERS = [
   [0, 1],
 ] as const;
 
-/** An SVG path, in a unit square, around the densest cells that together hold `mass`. By marching squares. */
-export function contour(shares: Float32Array, mass: number): string {
+/** An SVG path, in a square of side `size`, around the densest cells that together hold `mass`. By marching squares. */
+export function contour(shares: Float32Array, mass: number, size: number): string {
   const cells = Math.sqrt(shares.length);
   const level = levelHolding(shares, mass);
   if (level === 0) return '';
   // A Gaussian's logarithm is nearly straight across a cell, so a coarse grid gives a round line.
   const heights = shares.map((share) => Math.log(Math.max(share / level, 1e-20)));
-  const place = (cell: number): string => ((cell + 0.5) / cells).toFixed(4);
+  const place = (cell: number): string => ((size * (cell + 0.5)) / cells).toFixed(2);
 
   let path = '';
   for (let row = 0; row < cells - 1; row++) {

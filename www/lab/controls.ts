@@ -1,39 +1,52 @@
-import { button as buttonWith, element } from '../widget/dom.ts';
+import { element } from '../widget/dom.ts';
+import { Memory } from './memory.ts';
 
 let groupsMade = 0;
 
 export interface Control<Value> {
   readonly root: HTMLElement;
   readonly value: Value;
+  /** Its setting in words, for a saved figure. */
+  readonly condition: string;
 }
 
 /** A row of radio buttons, of which the first starts chosen. `titles` maps each value to its words. */
 export class Choice<Value extends string> implements Control<Value> {
   readonly #group = `choice-${++groupsMade}`;
-  readonly #options = element('div', { class: 'options' });
-  readonly #inputs = new Map<Value, HTMLInputElement>();
+  readonly #options = new Map<Value, { input: HTMLInputElement; words: Text; label: HTMLElement }>();
   readonly root: HTMLElement;
 
-  constructor(legend: string, titles: Partial<Record<Value, string>>, onChange: () => void) {
-    this.root = element('fieldset', { class: 'choice' }, element('legend', {}, legend), this.#options);
+  constructor(
+    private readonly legend: string,
+    titles: Partial<Record<Value, string>>,
+    onChange: () => void,
+  ) {
+    for (const [value, title] of Object.entries(titles) as [Value, string][]) {
+      const [input, words] = [element('input', { type: 'radio', name: this.#group, value }), new Text(title)];
+      input.checked = this.#options.size === 0;
+      this.#options.set(value, { input, words, label: element('label', {}, input, words) });
+    }
+    const labels = element('div', { class: 'options' }, ...[...this.#options.values()].map(({ label }) => label));
+    this.root = element('fieldset', { class: 'choice' }, element('legend', {}, legend), labels);
     this.root.addEventListener('change', onChange);
-    for (const [value, title] of Object.entries(titles) as [Value, string][]) this.offer(value, title);
   }
 
   get value(): Value {
-    return this.#options.querySelector<HTMLInputElement>(':checked')?.value as Value;
+    return this.root.querySelector<HTMLInputElement>(':checked')?.value as Value;
   }
 
+  /** A value that is not on offer changes nothing. */
   set value(value: Value) {
-    for (const [own, input] of this.#inputs) input.checked = own === value;
+    const option = this.#options.get(value);
+    if (option) option.input.checked = true;
   }
 
-  offer(value: Value, title: string): void {
-    if (this.#inputs.has(value)) return;
-    const input = element('input', { type: 'radio', name: this.#group, value });
-    input.checked = this.#inputs.size === 0;
-    this.#inputs.set(value, input);
-    this.#options.append(element('label', {}, input, title));
+  get condition(): string {
+    return `${this.legend}: ${this.#options.get(this.value)?.words.data}`;
+  }
+
+  setOffered(value: Value, isOffered: boolean): void {
+    this.#options.get(value)?.label.toggleAttribute('hidden', !isOffered);
   }
 }
 
@@ -44,46 +57,92 @@ interface Range {
   start: number;
 }
 
-export function slider(title: string, { min, max, step, start }: Range, onInput: () => void): Control<number> {
-  const input = element('input', { type: 'range', min: `${min}`, max: `${max}`, step: `${step}`, value: `${start}` });
-  // The input speaks its own value.
-  const shown = element('b', { 'aria-hidden': 'true' }, signed(start));
-  input.addEventListener('input', () => {
-    shown.textContent = signed(input.valueAsNumber);
-    onInput();
-  });
-  return {
-    root: element('label', { class: 'slider' }, element('span', {}, title, shown), input),
-    get value() {
-      return input.valueAsNumber;
-    },
-  };
-}
-
 /** Two decimals, a true minus sign, and no negative zero. */
 export const signed = (value: number): string => value.toFixed(2).replace('-0.00', '0.00').replace('-', '−');
 
-export const button = (
+/**
+ * A double click is one press, since the first click may have moved another button under the pointer. A button that
+ * is meant to be pressed again and again says so with `repeats`.
+ */
+export function button(
   title: string,
-  onClick: () => void,
-  attributes: Record<string, string> = {},
-): HTMLButtonElement => buttonWith(attributes, onClick, title);
-
-/** Its value is the seed, which each press moves on. */
-export function runAgain(onPress: () => void): Control<number> {
-  const control = {
-    value: 0,
-    root: button('Run again', () => {
-      control.value++;
-      onPress();
-    }),
-  };
-  return control;
+  onPress: () => void,
+  { repeats = false, ...attributes }: { repeats?: boolean; 'aria-label'?: string } = {},
+): HTMLButtonElement {
+  const made = element('button', { type: 'button', ...attributes }, title);
+  made.addEventListener('click', ({ detail }) => (repeats || detail <= 1) && onPress());
+  return made;
 }
 
-/** One line of a figure's key. */
-export function keyEntry(swatch: string, words: string): HTMLElement {
-  return element('li', {}, element('span', { class: `swatch ${swatch}` }), words);
+/** Makes the controls of one figure. Each keeps its setting over a reload, and a new visit starts afresh. */
+export class Controls {
+  readonly #made: Control<unknown>[] = [];
+
+  /** `address` tells this figure from every other on the site. */
+  constructor(readonly address: string) {}
+
+  get conditions(): string[] {
+    return this.#made.filter(({ root }) => !root.hidden).map(({ condition }) => condition);
+  }
+
+  /** For a control whose setting is kept elsewhere. */
+  add<Made extends Control<unknown>>(control: Made): Made {
+    this.#made.push(control);
+    return control;
+  }
+
+  choice<Value extends string>(legend: string, titles: Partial<Record<Value, string>>, onChange: () => void) {
+    const memory = this.#memory(legend);
+    const choice = new Choice<Value>(legend, titles, () => {
+      memory.write(choice.value);
+      onChange();
+    });
+    choice.value = memory.read() as Value;
+    return this.add(choice);
+  }
+
+  slider(title: string, { min, max, step, start }: Range, onInput: () => void): Control<number> {
+    const memory = this.#memory(title);
+    const input = element('input', { type: 'range', min: `${min}`, max: `${max}`, step: `${step}` });
+    input.valueAsNumber = Number(memory.read() ?? start);
+    // The input speaks its own value.
+    const shown = element('b', { 'aria-hidden': 'true' }, signed(input.valueAsNumber));
+    input.addEventListener('input', () => {
+      shown.textContent = signed(input.valueAsNumber);
+      memory.write(input.valueAsNumber);
+      onInput();
+    });
+    return this.add({
+      root: element('label', { class: 'slider' }, element('span', {}, title, shown), input),
+      get value() {
+        return input.valueAsNumber;
+      },
+      get condition() {
+        return `${title}: ${signed(input.valueAsNumber)}`;
+      },
+    });
+  }
+
+  /** Its value is the seed, which each press moves on. */
+  runAgain(onPress: () => void): Control<number> {
+    const memory = this.#memory('Seed');
+    const press = (): void => {
+      memory.write(++control.value);
+      onPress();
+    };
+    const control = {
+      root: button('Run again', press, { repeats: true }),
+      value: Number(memory.read()),
+      get condition() {
+        return `Seed: ${this.value}`;
+      },
+    };
+    return this.add(control);
+  }
+
+  #memory(name: string): Memory {
+    return new Memory('sessionStorage', `${this.address} ${name}`);
+  }
 }
 
 export function controlRow(...controls: Pick<Control<unknown>, 'root'>[]): HTMLElement {

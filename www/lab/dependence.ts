@@ -1,6 +1,6 @@
-import { heatKey } from './heat.ts';
-import { type Component, reachOf } from './mixtures.ts';
-import { GRID_CELLS, Panel, withMixture } from './panel.ts';
+import { heatEntry } from './heat.ts';
+import { type Component, reachOf, withMixture } from './mixtures.ts';
+import { GRID_CELLS, Panel } from './panel.ts';
 
 /** The colours end at this ratio and at its inverse. */
 const STRONGEST_RATIO = 2;
@@ -39,5 +39,10 @@ export class DependencePanel extends Panel {
   }
 }
 
-export const dependenceKey = (): HTMLElement =>
-  heatKey(`Ratio ${1 / STRONGEST_RATIO} or less`, `${STRONGEST_RATIO} or more`);
+export const RATIO_KEY = Object.entries({
+  [`Ratio ${1 / STRONGEST_RATIO} or less`]: 1 / STRONGEST_RATIO,
+  '0.8': 0.8,
+  '1.0': 1,
+  '1.25': 1.25,
+  [`${STRONGEST_RATIO} or more`]: STRONGEST_RATIO,
+}).map(([words, ratio]) => heatEntry(words, Math.log(ratio) / Math.log(STRONGEST_RATIO)));

@@ -1,20 +1,40 @@
 import { parseHtml } from '../engine/trusted-types.ts';
-import { attachShadow, element, ElementBase } from '../widget/dom.ts';
+import { attachShadow, ElementBase } from '../widget/dom.ts';
 import article from './article.html?raw';
+import { Controls } from './controls.ts';
+import { exportButtons } from './export/buttons.ts';
+import type { Figure } from './figure.ts';
+import { baseline } from './figures/baseline.ts';
 import { curl } from './figures/curl.ts';
 import { independence } from './figures/independence.ts';
+import { logic } from './figures/logic.ts';
 import { noise } from './figures/noise.ts';
+import { opening } from './figures/opening.ts';
 import { results } from './figures/results.ts';
 import { sandbox } from './figures/sandbox.ts';
+import { score } from './figures/score.ts';
 import { shelf } from './figures/shelf.ts';
 import { weights } from './figures/weights.ts';
-import type { Figure, Panel } from './panel.ts';
-import css from './style.css?inline';
+import { Message } from './message.ts';
+import css from './styles/index.css?inline';
 
-/** The figure of each `<section>` in article.html, by its `id`. */
-const FIGURES = new Map<string, () => Figure>(
-  Object.entries({ flow: sandbox, independence, weights, curl, noise, relations: shelf, results }),
-);
+/** The figure of each `<section>` in article.html that has one, by its `id`. */
+const FIGURES: Record<string, ((controls: Controls) => Figure) | undefined> = {
+  opening,
+  score,
+  flow: sandbox,
+  independence,
+  noise,
+  baseline,
+  weights,
+  curl,
+  logic,
+  relations: shelf,
+  results,
+};
+
+/** A figure, and the `<figure>` that it fills. */
+type Framed = Figure & { frame: HTMLElement };
 
 /** `<conjoin-lab>`: the article on when summed scores are right, or the one `section` of it. */
 export class ConjoinLab extends ElementBase {
@@ -22,44 +42,61 @@ export class ConjoinLab extends ElementBase {
 
   readonly #root = attachShadow(this, css);
   /** Absent until the element is first in a page, and after its section has changed. */
-  #panels?: Panel[];
-  #isLive = false;
+  #figures?: Framed[];
+  /** Absent while the element is in no page. */
+  #stay?: AbortController;
 
   connectedCallback(): void {
-    this.#isLive = true;
+    const { signal } = (this.#stay = new AbortController());
     try {
-      this.#panels ??= this.#render();
+      this.#figures ??= this.#render();
     } catch (error) {
-      const message = element('p', { role: 'alert' }, (error as Error).message);
-      this.#root.replaceChildren(element('div', { class: 'error' }, message));
+      const message = new Message();
+      message.show((error as Error).message);
+      this.#root.replaceChildren(message.root);
     }
-    for (const { follower } of this.#panels ?? []) follower.connect();
+    for (const { frame, panels, connect } of this.#figures ?? []) {
+      connect?.(signal);
+      for (const { follower } of panels) follower.connect(frame, signal);
+    }
   }
 
   disconnectedCallback(): void {
-    this.#isLive = false;
-    for (const { follower } of this.#panels ?? []) follower.disconnect();
+    this.#stay?.abort();
+    this.#stay = undefined;
   }
 
   attributeChangedCallback(_: string, before: string | null, now: string | null): void {
     if (before === now) return;
-    const wasLive = this.#isLive;
+    const wasLive = this.#stay !== undefined;
     this.disconnectedCallback();
-    this.#panels = undefined;
+    this.#figures = undefined;
     if (wasLive) this.connectedCallback();
   }
 
-  #render(): Panel[] {
-    const wanted = this.getAttribute('section');
-    if (wanted && !FIGURES.has(wanted)) {
-      throw new Error(`section must be one of ${[...FIGURES.keys()].join(', ')}, not "${wanted}"`);
+  #render(): Framed[] {
+    const [all, wanted] = [[...parseHtml(article).children], this.getAttribute('section')];
+    const sections = all.filter(({ id }) => !wanted || id === wanted);
+    if (sections.length === 0) {
+      throw new Error(`section must be one of ${all.map(({ id }) => id).join(', ')}, not "${wanted}"`);
     }
-    const sections = [...parseHtml(article).children].filter(({ id }) => !wanted || id === wanted);
     this.#root.replaceChildren(...sections);
-    return sections.flatMap((section) => {
-      const figure = FIGURES.get(section.id)?.();
-      section.querySelector('figure')?.prepend(...(figure?.content ?? []));
-      return figure?.panels ?? [];
+    return sections.flatMap((section) => this.#fill(section) ?? []);
+  }
+
+  #fill(section: Element): Framed | undefined {
+    const [make, frame] = [FIGURES[section.id], section.querySelector('figure')];
+    if (!make || !frame) return undefined;
+    const name = this.id || [...document.querySelectorAll('conjoin-lab')].indexOf(this);
+    const controls = new Controls(`conjoin-lab ${location.pathname} ${name} ${section.id}`);
+    const figure = make(controls);
+    const caption = frame.querySelector('figcaption');
+    const words = () => ({
+      heading: frame.dataset.heading ?? '',
+      conditions: controls.conditions,
+      caption: caption?.textContent ?? '',
     });
+    frame.prepend(...figure.content, exportButtons(figure, `conjoin-lab-${section.id}`, words));
+    return { ...figure, frame };
   }
 }

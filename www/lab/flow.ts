@@ -1,70 +1,88 @@
 import type { Mixture } from '../api/mixture.ts';
-import type { Grid, Point, PointsFrame, Settings } from '../api/types.ts';
-import { element } from '../widget/dom.ts';
-import { keyEntry } from './controls.ts';
+import type { Grid, Point } from '../api/types.ts';
 import type { Turn } from './follower.ts';
-import { type Component, reachOf, USUAL_REACH } from './mixtures.ts';
-import { GRID_CELLS, Panel, withMixture } from './panel.ts';
+import { type Journey, type Moment, PARTICLES, STEPS, travel } from './journeys.ts';
+import { disc, type KeyEntry } from './key.ts';
+import { type Component, reachOf, USUAL_REACH, withMixture } from './mixtures.ts';
+import { GRID_CELLS, Panel } from './panel.ts';
+import { CLUSTER_ENTRY, LOOKS, pairsOf, PARTICLE } from './plot.ts';
 
-const PARTICLES = 3000;
-const STEPS = 300;
 /** Measuring sorts every particle eight times, so a moving figure does it only now and then. */
 const STEPS_PER_MEASURE = 8;
 /** The distance that fills a reading's bar. */
 const FAR = 0.8;
+const NO_ANSWER = 'No cluster fits this expression, so wherever the particles end, they are wrong.';
 
-export interface Flow extends Partial<Pick<Settings, 'guidance' | 'solver' | 'corrector'>> {
+/** The distributions that particles might be hoped to reach. */
+const TARGETS = { conjunction: 'right answer', product: 'product of experts' };
+type TargetName = keyof typeof TARGETS;
+/** A map of shares; or, as words, why there is none. */
+type Target = Float32Array | string;
+
+export interface Flow extends Journey {
   components: Component[];
-  expression: string;
-  seed: number;
   swirl?: number;
   reach?: number;
 }
 
-/** A map of shares; or, as words, why there is none. */
-type Target = Float32Array | string;
+interface FlowOptions {
+  title?: string;
+  /** Those that are outlined. */
+  targets?: TargetName[];
+  hasDistances?: boolean;
+}
 
-async function targetsOf(mixture: Mixture, { expression, guidance = 1 }: Flow, grid: Grid): Promise<[Target, Target]> {
-  try {
-    const maps = [mixture.conjunction(expression, grid), mixture.product(expression, guidance, grid)] as const;
-    const [conjunction, product] = await Promise.all(maps);
-    return [conjunction.some((share) => share > 0) ? conjunction : 'no such cluster', product];
-  } catch (error) {
+async function targetOf(name: TargetName, mixture: Mixture, flow: Flow, grid: Grid): Promise<Target> {
+  if (name === 'conjunction') {
+    const shares = await mixture.conjunction(flow.expression, grid);
+    return shares.some((share) => share > 0) ? shares : 'there is none';
+  }
+  return mixture.product(flow.expression, flow.guidance ?? 1, grid).catch((error: unknown) => {
     // OR can be sampled, but is no product.
     if ((error as Error).name !== 'SettingsError') throw error;
-    return ['not defined', 'not defined'];
-  }
+    return 'not defined';
+  });
 }
 
 /** The first noise is far wider than the window, so the view starts zoomed out and closes in as the noise falls. */
-function inView({ points, sigma }: PointsFrame, reach: number): Float32Array {
+function inView({ points, sigma }: Moment, reach: number): Float32Array {
   const zoom = Math.hypot(1, (1.3 * sigma * USUAL_REACH) / reach);
   return points.map((coordinate) => coordinate / zoom);
 }
 
-export function pairsOf(points: Float32Array): Point[] {
-  return Array.from({ length: points.length / 2 }, (_, index) => [points[2 * index] ?? 0, points[2 * index + 1] ?? 0]);
-}
-
-/** Particles on their way from noise, over the two distributions that they might be hoped to reach. */
+/** Particles on their way, over the distributions that they might be hoped to reach. */
 export class FlowPanel extends Panel {
-  readonly #distances = [
-    this.addReading('conjunction', 'Distance to the true conjunction'),
-    this.addReading('product', 'Distance to the product of experts'),
-  ];
-  readonly #noise = element('span', { class: 'noise', 'aria-hidden': 'true' });
+  readonly #targets: TargetName[];
+  readonly #distances;
   /** Hears of the particles whenever they are measured. */
-  onMeasure?: (points: Float32Array, frame: PointsFrame) => void;
+  onMeasure?: (moment: Moment) => void;
 
-  constructor(key: string, description: string, title?: string) {
+  constructor(key: string, description: string, options: FlowOptions = {}) {
+    const { title, targets = ['conjunction', 'product'], hasDistances = true } = options;
     super(key, description, title);
-    this.plot.root.append(this.#noise);
+    this.#targets = targets;
+    const measured = hasDistances ? targets : [];
+    this.#distances = new Map(
+      measured.map((name) => [name, this.addReading(name, `Distance to the ${TARGETS[name]}`)]),
+    );
+  }
+
+  get key(): KeyEntry[] {
+    const outlines = this.#targets.map((name) => ({
+      words: `The ${TARGETS[name]}`,
+      swatch: { d: disc(name === 'product' ? 5.5 : 7), ...LOOKS[name] },
+    }));
+    const particles = {
+      words: `${PARTICLES.toLocaleString('en')} particles`,
+      swatch: { d: disc(3), fill: PARTICLE.fill },
+    };
+    return [particles, CLUSTER_ENTRY, ...outlines];
   }
 
   /** Adds a reading of the share of particles that are in a region. */
-  addShare(title: string, isIn: (point: Point) => boolean): (points: Float32Array) => void {
+  addShare(title: string, isIn: (point: Point) => boolean): (moment: Moment) => void {
     const reading = this.addReading('share', title);
-    return (points) => {
+    return ({ points }) => {
       const share = pairsOf(points).filter(isIn).length / PARTICLES;
       reading.show(`${Math.round(100 * share)}%`, share);
     };
@@ -77,52 +95,42 @@ export class FlowPanel extends Panel {
     this.follower.follow(work, isAnimated);
   }
 
-  async #run(mixture: Mixture, flow: Flow, { signal, isAnimated, whenSeen }: Turn): Promise<void> {
-    const { components, expression, seed, guidance, solver, corrector, reach = reachOf(components) } = flow;
+  async #run(mixture: Mixture, flow: Flow, turn: Turn): Promise<void> {
+    const { components, reach = reachOf(components) } = flow;
     const grid = { reach, cells: GRID_CELLS };
-    const targets = await targetsOf(mixture, flow, grid);
-    const [conjunction, product] = targets.map((target) => (typeof target === 'string' ? undefined : target));
-    const options = { count: PARTICLES, steps: STEPS, seed, guidance, solver, corrector, signal };
+    const targets = new Map<TargetName, Target>();
+    for (const name of this.#targets) targets.set(name, await targetOf(name, mixture, flow, grid));
+    const [conjunction, product] = [targets.get('conjunction'), targets.get('product')];
+    const sharesOf = (target?: Target) => (typeof target === 'string' ? undefined : target);
 
-    for await (const frame of mixture.sample(expression, { ...options, stepsPerFrame: isAnimated ? 1 : undefined })) {
-      const isLast = frame.step === frame.steps;
+    for await (const moment of travel(mixture, flow, turn)) {
+      const { step, sigma } = moment;
+      const isLast = step === STEPS;
       // Nothing is drawn before there is a frame to show, so a refused edit leaves the last figure whole.
-      if (isAnimated ? frame.step === 1 : isLast) {
+      if (turn.isAnimated ? step === 1 : isLast) {
         this.plot.showComponents(components, reach);
-        this.plot.showOutlines(conjunction, product);
+        this.plot.showOutlines(sharesOf(conjunction), sharesOf(product));
+        this.remark.textContent = typeof conjunction === 'string' ? NO_ANSWER : '';
       }
-      if (isAnimated || isLast) {
-        const points = inView(frame, reach);
-        this.plot.showParticles(points);
-        this.#noise.textContent = isLast ? '' : `noise ${frame.sigma.toPrecision(2)}`;
-        if (isLast || frame.step % STEPS_PER_MEASURE === 1) {
-          await this.#measure(mixture, points, targets, grid);
-          this.onMeasure?.(points, frame);
-        }
+      if (turn.isAnimated || isLast) {
+        this.plot.showParticles(inView(moment, reach));
+        this.plot.showCorner(isLast ? '' : flow.energies ? `step ${step}` : `noise ${sigma.toPrecision(2)}`);
+        if (isLast || step % STEPS_PER_MEASURE === 1) await this.#measure(mixture, moment, targets, grid);
       }
-      if (!isLast) await whenSeen();
+      if (!isLast) await turn.whenSeen();
     }
   }
 
-  async #measure(mixture: Mixture, points: Float32Array, targets: Target[], grid: Grid): Promise<void> {
-    for (const [index, target] of targets.entries()) {
-      const reading = this.#distances[index];
+  async #measure(mixture: Mixture, moment: Moment, targets: Map<TargetName, Target>, grid: Grid): Promise<void> {
+    for (const [name, reading] of this.#distances) {
+      const target = targets.get(name) ?? '';
       if (typeof target === 'string') {
-        reading?.show(target);
+        reading.show(target);
       } else {
-        const distance = await mixture.distance(points, target, grid);
-        reading?.show(distance.toFixed(2), distance / FAR);
+        const distance = await mixture.distance(moment.points, target, grid);
+        reading.show(distance.toFixed(2), distance / FAR);
       }
     }
+    this.onMeasure?.(moment);
   }
-}
-
-export function flowKey(): HTMLElement {
-  return element(
-    'ul',
-    { class: 'key' },
-    keyEntry('particle', `${PARTICLES.toLocaleString('en')} particles`),
-    keyEntry('conjunction', 'True conjunction'),
-    keyEntry('product', 'Product of experts'),
-  );
 }

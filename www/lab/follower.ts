@@ -13,30 +13,42 @@ export interface Turn {
 export type Work = (turn: Turn) => Promise<void>;
 export type FollowerState = 'waiting' | 'running' | 'done' | 'error';
 
-/** Does one piece of work at a time, the newest that was asked for, and only while `target` is on screen. */
+/**
+ * Does one piece of work at a time, the newest that was asked for. It rests only while the whole figure is off screen,
+ * so no control, reading or message that can be seen is ever waiting for a plot that cannot.
+ */
 export class Follower {
-  readonly #visibility: Visibility;
+  /** Absent while the figure is in no page. */
+  #visibility?: Visibility;
   #newest?: { work: Work; isAnimated: boolean };
-  #running?: { stop: AbortController; isAnimated: boolean };
+  #running?: { stop: AbortController; isAnimated: boolean; isResting: boolean };
   #queue = Promise.resolve();
   #isFinished = false;
+  #isHurried = false;
+  #failure?: Error;
 
-  constructor(
-    target: Element,
-    private readonly onState: (state: FollowerState, error?: Error) => void,
-  ) {
-    this.#visibility = new Visibility(target);
-  }
+  constructor(private readonly onState: (state: FollowerState, error?: Error) => void) {}
 
-  connect(): void {
-    this.#visibility.connect();
+  /** When `signal` aborts the work stops, so that the engine frees what it holds. */
+  connect(figure: Element, signal: AbortSignal): void {
+    const visibility = (this.#visibility = new Visibility(figure, () => this.#isHurried));
+    visibility.connect();
+    signal.addEventListener('abort', () => {
+      visibility.disconnect();
+      this.#visibility = undefined;
+      this.#running?.stop.abort();
+    });
     if (!this.#isFinished) this.retry();
   }
 
-  /** Stops, so that the engine frees what the work holds. */
-  disconnect(): void {
-    this.#visibility.disconnect();
-    this.#running?.stop.abort();
+  /** Skips to the end of the newest work, on screen or not, and fails if that does. */
+  async finish(): Promise<void> {
+    if (this.#isFinished || !this.#newest) return;
+    this.#isHurried = true;
+    this.follow(this.#newest.work, false);
+    for (let awaited; awaited !== this.#queue;) await (awaited = this.#queue);
+    this.#isHurried = false;
+    if (this.#failure) throw this.#failure;
   }
 
   retry(): void {
@@ -44,31 +56,36 @@ export class Follower {
   }
 
   follow(work: Work, wantsMotion: boolean): void {
-    const running = this.#running;
-    if (running?.isAnimated || !this.#visibility.isOpen) running?.stop.abort();
+    const [running, visibility] = [this.#running, this.#visibility];
+    if (running?.isAnimated || running?.isResting) running.stop.abort();
     else if (running) setTimeout(() => running.stop.abort(), GRACE_MS);
 
     const request = (this.#newest = { work, isAnimated: wantsMotion });
     this.#isFinished = false;
-    this.onState(this.#visibility.isOpen ? 'running' : 'waiting');
+    this.#failure = undefined;
+    this.onState(visibility?.isOpen ? 'running' : 'waiting');
+    if (!visibility) return;
     this.#queue = this.#queue.then(async () => {
-      if (request !== this.#newest) return;
+      if (request !== this.#newest || visibility !== this.#visibility) return;
       const stop = new AbortController();
       const { signal } = stop;
       const isAnimated = wantsMotion && !matchMedia('(prefers-reduced-motion: reduce)').matches;
+      const own = { stop, isAnimated, isResting: false };
+      this.#running = own;
       const whenSeen = async (): Promise<void> => {
-        if (!this.#visibility.isOpen) this.onState('waiting');
-        await this.#visibility.whenOpen(signal);
+        own.isResting = !visibility.isOpen;
+        if (own.isResting) this.onState('waiting');
+        await visibility.whenOpen(signal);
+        own.isResting = false;
         this.onState('running');
       };
-      this.#running = { stop, isAnimated };
       try {
         await whenSeen();
         await work({ signal, isAnimated, whenSeen });
         this.#isFinished = request === this.#newest;
         if (this.#isFinished) this.onState('done');
       } catch (error) {
-        if (request === this.#newest && !signal.aborted) this.onState('error', error as Error);
+        if (request === this.#newest && !signal.aborted) this.onState('error', (this.#failure = error as Error));
       } finally {
         this.#running = undefined;
       }

@@ -1,4 +1,4 @@
-import { element } from '../widget/dom.ts';
+import { type KeyEntry, SQUARE } from './key.ts';
 
 /** Red, green, blue and opacity. These are mid-tones, which show on a light page and on a dark one. */
 const [LOW, NEUTRAL, HIGH] = [
@@ -27,13 +27,8 @@ export function paintHeat(canvas: HTMLCanvasElement, map: Float32Array, limit: n
   canvas.getContext('2d')?.putImageData(image, 0, 0);
 }
 
-/** The key to a map: its colours between the names of its two ends. */
-export function heatKey(low: string, high: string): HTMLElement {
-  const stops = [-1, -0.7, -0.4, -0.2, 0, 0.2, 0.4, 0.7, 1].map((value) => {
-    const [red = 0, green = 0, blue = 0, opacity = 0] = colourOf(value);
-    return `rgb(${red} ${green} ${blue} / ${opacity / 255}) ${50 + 50 * value}%`;
-  });
-  const ramp = element('span', { class: 'ramp' });
-  ramp.style.background = `linear-gradient(to right, ${stops.join(', ')})`;
-  return element('p', { class: 'heat-key' }, element('span', {}, low), ramp, element('span', {}, high));
+/** The key to one colour of a map. `value` runs from −1 to 1. */
+export function heatEntry(words: string, value: number): KeyEntry {
+  const [red = 0, green = 0, blue = 0, opacity = 0] = colourOf(value).map(Math.round);
+  return { words, swatch: { d: SQUARE, fill: `rgb(${red}, ${green}, ${blue})`, 'fill-opacity': opacity / 255 } };
 }

@@ -1,6 +1,7 @@
 import entangled from '../../models/mixtures/entangled.json';
 import independent from '../../models/mixtures/independent.json';
 import noisy from '../../models/mixtures/noisy.json';
+import { loadMixture, type Mixture } from '../api/mixture.ts';
 
 /** As in a mixture file. The article calls it a cluster. */
 export interface Component {
@@ -30,6 +31,17 @@ export function reachOf(components: Component[]): number {
 }
 
 /** The text of a mixture file, with a line for each component. */
-export function fileOf(components: Component[]): string {
-  return `{"components": [\n${components.map((component) => `  ${JSON.stringify(component)}`).join(',\n')}\n]}\n`;
+export function fileOf(components: Component[], expression = ''): string {
+  const lines = components.map((component) => `  ${JSON.stringify(component)}`).join(',\n');
+  return `{"version": 2, "expression": ${JSON.stringify(expression)}, "components": [\n${lines}\n]}\n`;
+}
+
+/** Loads a mixture for as long as `use` takes. That costs only the parsing, so no figure keeps one. */
+export async function withMixture<Result>(
+  file: Component[] | string,
+  options: { signal?: AbortSignal; swirl?: number },
+  use: (mixture: Mixture) => Promise<Result>,
+): Promise<Result> {
+  const mixture = await loadMixture(typeof file === 'string' ? file : fileOf(file), options);
+  return use(mixture).finally(() => mixture.dispose());
 }

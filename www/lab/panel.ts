@@ -1,38 +1,29 @@
-import { loadMixture, type Mixture } from '../api/mixture.ts';
 import { element, withCode } from '../widget/dom.ts';
 import { button } from './controls.ts';
 import { Follower, type FollowerState, type Turn } from './follower.ts';
-import { type Component, fileOf } from './mixtures.ts';
+import { causeOf, Message } from './message.ts';
 import { Plot } from './plot.ts';
-
-/** What a section of the article shows. */
-export interface Figure {
-  content: HTMLElement[];
-  panels: Panel[];
-}
 
 export const GRID_CELLS = 112;
 
 /** Errors that no edit caused, and that may pass. */
 const WORTH_RETRYING = ['DownloadError', 'DeviceError'];
-
-/** Loads a mixture for as long as `use` takes. That costs only the parsing, so no figure keeps one. */
-export async function withMixture<Result>(
-  file: Component[] | string,
-  options: { signal?: AbortSignal; swirl?: number },
-  use: (mixture: Mixture) => Promise<Result>,
-): Promise<Result> {
-  const mixture = await loadMixture(typeof file === 'string' ? file : fileOf(file), options);
-  return use(mixture).finally(() => mixture.dispose());
-}
+const NO_VALUE = '–';
 
 /** A named number under a plot. */
 class Reading {
-  readonly #value = element('dd', {}, '–');
+  readonly #value = element('dd', {}, NO_VALUE);
   readonly root: HTMLElement;
 
-  constructor(key: string, title: string) {
+  constructor(
+    key: string,
+    readonly title: string,
+  ) {
     this.root = element('div', { 'data-reading': key }, element('dt', {}, title), this.#value);
+  }
+
+  get text(): string {
+    return this.#value.textContent;
   }
 
   /** `bar`, from 0 to 1, underlines it. */
@@ -45,29 +36,41 @@ class Reading {
 /** A plot with its title and readings, which follows the newest request. */
 export class Panel {
   readonly plot: Plot;
-  readonly readings = element('dl', { class: 'readings' });
+  readonly readings: Reading[] = [];
+  readonly #list = element('dl', { class: 'readings', hidden: '' });
+  /** What the readings alone would not say. */
+  readonly remark = element('p', { class: 'remark', role: 'status' });
+  /** Small drawings of the first samples, each an `<svg>`. */
+  readonly thumbnails = element('div', { class: 'thumbnails', role: 'img', hidden: '' });
+  readonly message = new Message();
   readonly root: HTMLElement;
-  readonly follower: Follower;
-  readonly #message = element('p', { role: 'alert' });
-  readonly #retry = button('Retry', () => this.follower.retry(), { hidden: '' });
-  readonly error = element('div', { class: 'error' }, this.#message, this.#retry);
+  readonly follower = new Follower((state, error) => this.#enter(state, error));
+  readonly #retry = button('Retry', () => this.follower.retry());
 
-  constructor(key: string, description: string, title?: string) {
+  /** `title` may have code between backticks. */
+  constructor(
+    key: string,
+    description: string,
+    readonly title?: string,
+  ) {
     this.plot = new Plot(description);
+    this.message.root.append(this.#retry);
     this.root = element(
       'div',
       { class: 'panel', 'data-panel': key },
       ...(title === undefined ? [] : [element('p', { class: 'title' }, ...withCode(title))]),
       this.plot.root,
-      this.readings,
-      this.error,
+      element('div', { class: 'findings' }, this.#list, this.remark, this.thumbnails),
+      this.message.root,
     );
-    this.follower = new Follower(this.plot.root, (state, error) => this.#enter(state, error));
+    this.#enter('waiting');
   }
 
   addReading(key: string, title: string): Reading {
     const reading = new Reading(key, title);
-    this.readings.append(reading.root);
+    this.readings.push(reading);
+    this.#list.append(reading.root);
+    this.#list.hidden = false;
     return reading;
   }
 
@@ -77,15 +80,22 @@ export class Panel {
   }
 
   #enter(state: FollowerState, error?: Error): void {
-    if (this.root.dataset.state === state && state !== 'error') return;
+    if (this.root.dataset.state === state && !error) return;
     this.root.dataset.state = state;
     this.#retry.hidden = !WORTH_RETRYING.includes(error?.name ?? '');
-    // The engine speaks of a file, where the visitor has edited a table.
-    const message = error?.message.replace(/^the mixture file is not valid: in component/, 'in cluster');
-    this.#message.replaceChildren(...withCode(message ?? ''));
+    this.message.show(error && causeOf(error));
+    if (!error) return;
+    // What is drawn answers an earlier request.
+    this.plot.markStale();
+    this.remark.textContent = '';
+    for (const reading of this.readings) reading.show(NO_VALUE);
   }
 }
 
 export function panelRow(...panels: Panel[]): HTMLElement {
   return element('div', { class: 'panels' }, ...panels.map(({ root }) => root));
 }
+
+/** One plot, with its controls and readings beside it where there is room. */
+export const solo = (panel: Panel, controls: HTMLElement): HTMLElement =>
+  element('div', { class: 'solo' }, panel.root, controls);

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import type { Locator, Page } from '@playwright/test';
 
-import { expect } from './fixtures.ts';
+import { expect, test } from './fixtures.ts';
 import type { Site } from './site.ts';
 
 /** Opens lab.html at a section, and gives that section with its whole figure on screen. */
@@ -26,6 +27,28 @@ export async function slide(slider: Locator, value: number): Promise<void> {
   await mouse.up();
   await expect(slider).toHaveValue(String(value));
 }
+
+export const press = (within: Locator, name: string): Promise<void> =>
+  within.getByRole('button', { name, exact: true }).click();
+
+export const alertOf = (within: Locator): Locator => within.getByRole('alert').filter({ hasText: /./ });
+
+/** Presses a button, and gives the file that it saves. */
+export async function saved(within: Locator, button: string): Promise<{ name: string; bytes: Buffer }> {
+  const [download] = await Promise.all([within.page().waitForEvent('download'), press(within, button)]);
+  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+}
+
+/** For the figure whose clusters can be edited: it is open, with its editor, and has drawn. */
+export const sandboxTest = test.extend<{ section: Locator; panel: LabPanel }>({
+  section: async ({ page, site }, use) => use(await openSection(page, site, 'flow')),
+  panel: async ({ section }, use) => {
+    const panel = new LabPanel(section, 'sandbox');
+    await section.getByText('Edit the clusters', { exact: true }).click();
+    await panel.reaches('done');
+    await use(panel);
+  },
+});
 
 /** One plot of the lab, read as a visitor would: from its pixels and its readings. */
 export class LabPanel {
@@ -54,13 +77,13 @@ export class LabPanel {
   }
 
   pixels(): Promise<string> {
-    return this.root.locator('.particles').evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+    return this.root.locator('canvas.particles').evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
   }
 
   /** The centre of the particles' paint, in the plane. */
   async centre(): Promise<{ x: number; y: number }> {
     await this.reaches('done');
-    return this.root.locator('.particles').evaluate((canvas: HTMLCanvasElement, reach) => {
+    return this.root.locator('canvas.particles').evaluate((canvas: HTMLCanvasElement, reach) => {
       const size = canvas.width;
       const data = canvas.getContext('2d')?.getImageData(0, 0, size, size).data ?? [];
       let [x, y, paint] = [0, 0, 0];
@@ -98,6 +121,8 @@ export class LabPanel {
   async span(outline: 'conjunction' | 'product'): Promise<number> {
     await this.reaches('done');
     const path = this.root.locator(`path.${outline}`);
-    return 2 * this.reach * (await path.evaluate((drawn: SVGPathElement) => drawn.getBBox().width));
+    const share = (drawn: SVGPathElement) =>
+      drawn.getBBox().width / (drawn.ownerSVGElement?.viewBox.baseVal.width ?? 0);
+    return 2 * this.reach * (await path.evaluate(share));
   }
 }

@@ -1,21 +1,24 @@
-import { controlRow, runAgain, signed, slider } from '../controls.ts';
-import { flowKey, FlowPanel } from '../flow.ts';
-import { heatKey } from '../heat.ts';
-import { BOTH, MIXTURES, USUAL_REACH } from '../mixtures.ts';
-import { type Figure, GRID_CELLS, Panel, panelRow, withMixture } from '../panel.ts';
+import { controlRow, type Controls, signed } from '../controls.ts';
+import type { Figure } from '../figure.ts';
+import { FlowPanel } from '../flow.ts';
+import { heatEntry } from '../heat.ts';
+import { Key } from '../key.ts';
+import { BOTH, MIXTURES, USUAL_REACH, withMixture } from '../mixtures.ts';
+import { GRID_CELLS, Panel, panelRow } from '../panel.ts';
 
 const SIGMA = 0.5;
 /** The colours end at this curl. */
 const STRONGEST_CURL = 8;
 
-export function curl(): Figure {
+export function curl(controls: Controls): Figure {
   const components = MIXTURES.independent;
   const map = new Panel('curl', 'A map of the curl of the summed score', `The curl, at noise ${SIGMA}`);
   const strongest = map.addReading('curl', 'Strongest curl');
-  map.root.append(heatKey('Clockwise', 'Anticlockwise'));
-  const flow = new FlowPanel('swirled', 'Particles that follow a score with a rotational error', 'The samples');
-  const error = slider('Rotational error', { min: -4, max: 4, step: 0.25, start: 2.5 }, () => show(false));
-  const seed = runAgain(() => show(true));
+  const flow = new FlowPanel('swirled', 'Particles that follow a score with a rotational error', {
+    title: 'The particles',
+  });
+  const error = controls.slider('Rotational error', { min: -4, max: 4, step: 0.25, start: 2.5 }, () => show(false));
+  const seed = controls.runAgain(() => show(true));
 
   function show(isAnimated: boolean): void {
     const swirl = error.value;
@@ -32,5 +35,6 @@ export function curl(): Figure {
   }
 
   show(true);
-  return { panels: [map, flow], content: [controlRow(error, seed), panelRow(map, flow), flowKey()] };
+  const key = new Key([heatEntry('Clockwise', -1), heatEntry('Anticlockwise', 1), ...flow.key]);
+  return { panels: [map, flow], key, content: [controlRow(error, seed), panelRow(map, flow), key.root] };
 }

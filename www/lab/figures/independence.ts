@@ -1,14 +1,16 @@
-import { controlRow, slider } from '../controls.ts';
-import { dependenceKey, DependencePanel } from '../dependence.ts';
+import { controlRow, type Controls } from '../controls.ts';
+import { DependencePanel, RATIO_KEY } from '../dependence.ts';
+import type { Figure } from '../figure.ts';
+import { Key } from '../key.ts';
 import { BOTH, MIXTURE_TITLES, type MixtureName, MIXTURES } from '../mixtures.ts';
-import { type Figure, panelRow } from '../panel.ts';
+import { panelRow } from '../panel.ts';
 
-export function independence(): Figure {
+export function independence(controls: Controls): Figure {
   const maps = (Object.keys(MIXTURES) as MixtureName[]).map((name) => ({
     components: MIXTURES[name],
     panel: new DependencePanel(name, `A map of the ratio on the ${name} mixture`, MIXTURE_TITLES[name]),
   }));
-  const noise = slider('Noise', { min: 0, max: 1.5, step: 0.05, start: 0.6 }, show);
+  const noise = controls.slider('Noise level', { min: 0, max: 1.5, step: 0.05, start: 0.6 }, show);
 
   function show(): void {
     for (const { components, panel } of maps) panel.show(components, BOTH, noise.value);
@@ -16,5 +18,6 @@ export function independence(): Figure {
 
   show();
   const panels = maps.map(({ panel }) => panel);
-  return { panels, content: [controlRow(noise), panelRow(...panels), dependenceKey()] };
+  const key = new Key(RATIO_KEY);
+  return { panels, key, content: [controlRow(noise), panelRow(...panels), key.root] };
 }

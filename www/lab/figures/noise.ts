@@ -1,24 +1,25 @@
 import type { Corrector } from '../../api/types.ts';
-import { element } from '../../widget/dom.ts';
-import { Choice, controlRow, runAgain } from '../controls.ts';
-import { flowKey, FlowPanel } from '../flow.ts';
+import { controlRow, type Controls } from '../controls.ts';
+import type { Figure } from '../figure.ts';
+import { FlowPanel } from '../flow.ts';
+import { Key } from '../key.ts';
 import { BOTH, MIXTURE_TITLES, type MixtureName, MIXTURES } from '../mixtures.ts';
-import type { Figure } from '../panel.ts';
+import { solo } from '../panel.ts';
 
 const CORRECTORS = { none: 'None', langevin: 'Langevin', 'feynman-kac': 'Feynman-Kac' };
 
-export function noise(): Figure {
+export function noise(controls: Controls): Figure {
   const panel = new FlowPanel('corrected', 'Particles that follow the sum, with the chosen corrector');
   const showShare = panel.addShare('Particles on the right', ([x]) => x > 0);
   const passes = panel.addReading('passes', 'Scores computed per particle');
-  panel.onMeasure = (points, { report }) => {
-    showShare(points);
-    passes.show(report.passes.toLocaleString('en'));
+  panel.onMeasure = (moment) => {
+    showShare(moment);
+    passes.show(moment.passes?.toLocaleString('en') ?? '');
   };
-  const corrector = new Choice<Corrector>('Corrector', CORRECTORS, show);
+  const corrector = controls.choice<Corrector>('Corrector', CORRECTORS, show);
   const { noisy, entangled } = MIXTURE_TITLES;
-  const mixture = new Choice<MixtureName>('Mixture', { noisy, entangled }, show);
-  const seed = runAgain(show);
+  const mixture = controls.choice<MixtureName>('Mixture', { noisy, entangled }, show);
+  const seed = controls.runAgain(show);
 
   function show(): void {
     const components = MIXTURES[mixture.value];
@@ -26,6 +27,6 @@ export function noise(): Figure {
   }
 
   show();
-  const controls = controlRow(corrector, mixture, seed);
-  return { panels: [panel], content: [element('div', { class: 'solo' }, panel.root, controls), flowKey()] };
+  const key = new Key(panel.key);
+  return { panels: [panel], key, content: [solo(panel, controlRow(corrector, mixture, seed)), key.root] };
 }

@@ -1,136 +1,167 @@
-import { and, label } from '../../api/expressions.ts';
 import type { Solver } from '../../api/types.ts';
-import { element, withCode } from '../../widget/dom.ts';
-import { button, Choice, controlRow, runAgain } from '../controls.ts';
-import { flowKey, FlowPanel } from '../flow.ts';
-import { BOTH, type Component, fileOf, MIXTURE_TITLES, type MixtureName, MIXTURES } from '../mixtures.ts';
-import { type Figure, withMixture } from '../panel.ts';
-import { Editor } from './editor.ts';
+import { element } from '../../widget/dom.ts';
+import { download } from '../../saving/download.ts';
+import { button, Choice, controlRow, type Controls } from '../controls.ts';
+import type { Figure } from '../figure.ts';
+import { FlowPanel } from '../flow.ts';
+import { Key } from '../key.ts';
+import { causeOf, Message } from '../message.ts';
+import { MIXTURE_TITLES, reachOf, USUAL_REACH } from '../mixtures.ts';
+import { solo } from '../panel.ts';
+import { componentOf, faultOf, readDraft, type Row, rowOf, writeDraft } from '../sandbox/draft.ts';
+import { Editor, onTyping, showText } from '../sandbox/editor.ts';
+import { Handles } from '../sandbox/handles.ts';
+import { type DraftName, type Gesture, Workspace } from '../sandbox/workspace.ts';
 
-/** Far more than the most components that a mixture may have will fill. */
-const MAX_FILE_BYTES = 1_000_000;
+const NEW_ROW = rowOf({ mean: [0, 0], std: 0.2, weight: 1, labels: [] });
+const HELP =
+  'Drag a numbered handle, or type. A cluster’s centre is x and y, std is its spread (a standard deviation), and ' +
+  'weight is how common it is. Put commas between labels.';
+const NOT_STORED = 'This browser will not keep your edits over a reload. Save them to a file.';
 
-interface Draft {
-  components: Component[];
-  expression: string;
-}
-
-/** The engine reads the file first, so what comes back is sound. The expression joins its first two labels. */
-async function readDraft(file: File): Promise<Draft> {
-  if (file.size > MAX_FILE_BYTES) throw new Error('it is over 1 MB, which no mixture file is');
-  const text = await file.text();
-  return withMixture(text, {}, async (mixture) => {
-    const { vocabulary } = mixture.info;
-    const labels = vocabulary.kind === 'labels' ? vocabulary.labels : [];
-    const { text: expression } = await mixture.parse(and(...labels.slice(0, 2).map(label)));
-    const { components } = JSON.parse(text) as { components: (Omit<Component, 'labels'> & Partial<Component>)[] };
-    return { expression, components: components.map((component) => ({ labels: [], ...component })) };
-  });
-}
-
-function save(components: Component[]): void {
-  const href = `data:application/json,${encodeURIComponent(fileOf(components))}`;
-  element('a', { href, download: 'mixture.json' }).click();
-}
-
-/** Any mixture and any expression. Each mixture keeps its own edits while another is shown. */
-export function sandbox(): Figure {
-  type Name = MixtureName | 'file';
-  const originals = new Map(
-    Object.entries(MIXTURES).map(([name, components]) => [name, { components, expression: BOTH }]),
-  );
-  const drafts = new Map<Name, Draft>();
-
+/** Any mixture and any expression. */
+export function sandbox(controls: Controls): Figure {
+  const workspace = new Workspace(controls.address, show);
   const panel = new FlowPanel('sandbox', 'Particles that follow the summed scores of a mixture');
-  const editor = new Editor(() => show(false));
-  const mixture = new Choice<Name>('Mixture', MIXTURE_TITLES, showDraft);
-  const solver = new Choice<Solver>('Sampler', { ancestral: 'Random', ddim: 'Smooth' }, () => show(true));
-  const seed = runAgain(() => show(true));
-  const expression = element('input', { autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' });
-  const picker = element('input', { type: 'file', accept: '.json,application/json', hidden: '' });
-  const fileMessage = element('p', { role: 'alert' });
-  const saveButton = button('Save file', () => save(draft().components));
+  const key = new Key(panel.key);
+  const fileMessage = new Message();
+  /** Holds still during a drag, so that the plane does not slide under the pointer. */
+  let reach = USUAL_REACH;
 
-  function draft(): Draft {
-    const kept = drafts.get(mixture.value) ?? structuredClone(originals.get(mixture.value));
-    if (!kept) throw new Error(`there is no mixture "${mixture.value}"`);
-    drafts.set(mixture.value, kept);
-    return kept;
+  const mixture = new Choice<DraftName>('Mixture', { ...MIXTURE_TITLES, file: 'Your file' }, () =>
+    workspace.choose(mixture.value),
+  );
+  const expression = element('input', { autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' });
+  const field = element('div', { class: 'field' }, element('label', {}, element('span', {}, 'Expression'), expression));
+  controls.add({
+    root: field,
+    value: undefined,
+    get condition() {
+      return `${mixture.condition}${workspace.isEdited ? ', edited' : ''} · Expression: ${expression.value || 'none'}`;
+    },
+  });
+  const solver = controls.choice<Solver>('Steps', { ancestral: 'Random', ddim: 'Smooth' }, () => show(true));
+  const seed = controls.runAgain(() => show(true));
+  onTyping(expression, (text, gesture) => workspace.edit({ expression: text }, gesture));
+
+  function editRow(index: number, change: Partial<Row>, gesture: Gesture): void {
+    workspace.edit(
+      { rows: workspace.draft.rows.map((row, at) => (at === index ? { ...row, ...change } : row)) },
+      gesture,
+    );
   }
+
+  const handles = new Handles({
+    onMove: (index, [x, y], gesture) => editRow(index, { x: `${x}`, y: `${y}` }, gesture),
+    onDrop: () => reach !== reachOf(workspace.draft.rows.map(componentOf)) && show(false),
+  });
+  const editor = new Editor({
+    onType: editRow,
+    onRemove(index) {
+      // The button that has the focus may be about to go.
+      add.focus({ preventScroll: true });
+      workspace.edit({ rows: workspace.draft.rows.toSpliced(index, 1) });
+    },
+  });
+  const add = button('Add a cluster', () => {
+    workspace.edit({ rows: [...workspace.draft.rows, NEW_ROW] });
+    editor.focus(workspace.draft.rows.length - 1);
+  });
+  const undo = button('Undo', () => workspace.undo(), { repeats: true });
+  const redo = button('Redo', () => workspace.redo(), { repeats: true });
 
   function show(isAnimated: boolean): void {
-    const { fault, reach } = editor;
-    fileMessage.replaceChildren();
-    saveButton.disabled = fault !== undefined;
-    if (fault) panel.draw(() => Promise.reject(new Error(fault)));
-    else panel.show({ ...structuredClone(draft()), reach, solver: solver.value, seed: seed.value }, isAnimated);
+    const { draft } = workspace;
+    const [components, fault] = [draft.rows.map(componentOf), faultOf(draft)];
+    if (!handles.isDragging && !fault) reach = reachOf(components);
+    mixture.setOffered('file', workspace.hasFile);
+    mixture.value = workspace.chosen;
+    showText(expression, draft.expression);
+    editor.show(draft.rows);
+    handles.show(
+      components.map(({ mean }) => mean),
+      reach,
+    );
+    // Unlike `disabled`, this lets them keep the focus.
+    [undo.ariaDisabled, redo.ariaDisabled] = [`${!workspace.canUndo}`, `${!workspace.canRedo}`];
+    fileMessage.show(workspace.isStored ? '' : NOT_STORED);
+    placeMessage();
+    const flow = { components, expression: draft.expression, reach, solver: solver.value, seed: seed.value };
+    if (fault) panel.draw(() => Promise.reject(fault));
+    else panel.show(flow, isAnimated);
   }
 
-  function showDraft(): void {
-    expression.value = draft().expression;
-    editor.edit(draft().components);
-    show(true);
+  /** An error appears where the visitor is working, since on a phone nothing else is in view. */
+  function placeMessage(): void {
+    const { root: message } = panel.message;
+    if (editor.annotate(message)) return;
+    const home = details.matches(':focus-within') && details.open ? actions : field;
+    if (message.parentNode !== home) home.append(message);
   }
 
-  function reset(): void {
-    drafts.delete(mixture.value);
-    showDraft();
-  }
-
-  async function open(file: File | undefined): Promise<void> {
+  function open(file: File | undefined): void {
     if (!file) return;
-    try {
-      originals.set('file', await readDraft(file));
-      mixture.offer('file', 'Your file');
-      mixture.value = 'file';
-      reset();
-    } catch (error) {
-      fileMessage.replaceChildren(`${file.name} was not opened: `, ...withCode((error as Error).message));
-    }
+    readDraft(file).then(
+      (draft) => workspace.open(draft),
+      (error: unknown) => refuse(`${file.name} was not opened`, error),
+    );
   }
 
-  expression.addEventListener('input', () => {
-    draft().expression = expression.value;
-    show(false);
-  });
+  function save(): void {
+    writeDraft(workspace.draft).then(
+      (file) => download(file, 'mixture.json'),
+      (error: unknown) => refuse('The file was not saved', error),
+    );
+  }
+
+  function refuse(what: string, error: unknown): void {
+    details.open = true;
+    fileMessage.show(`${what}: ${causeOf(error)}`);
+    fileMessage.root.scrollIntoView({ block: 'nearest' });
+  }
+
+  const picker = element('input', { type: 'file', accept: '.json,application/json', hidden: '' });
   picker.addEventListener('change', () => {
-    void open(picker.files?.[0]);
+    open(picker.files?.[0]);
     // Otherwise the same file, once mended, could not be picked again.
     picker.value = '';
   });
-
-  const actions = [editor.addButton, button('Reset', reset), button('Open file', () => picker.click()), saveButton];
+  const reset = button('Reset', () => workspace.reset());
+  const files = [button('Open file', () => picker.click()), button('Save file', save), picker];
+  // Above the table, so that none of them slides under the pointer when a line comes or goes.
+  const actions = element('div', {}, element('div', { class: 'controls' }, add, undo, redo, reset, ...files));
   const details = element(
     'details',
     { class: 'editor' },
     element('summary', {}, 'Edit the clusters'),
-    element('p', {}, 'Drag a numbered handle, or type. Put commas between labels.'),
-    editor.table,
-    element('div', { class: 'controls' }, ...actions, picker),
+    element('p', {}, HELP),
+    actions,
+    fileMessage.root,
+    editor.root,
   );
-  editor.handles.hidden = true;
-  details.addEventListener('toggle', () => (editor.handles.hidden = !details.open));
-  panel.plot.root.append(editor.handles);
+  handles.root.hidden = true;
+  details.addEventListener('toggle', () => {
+    handles.root.hidden = !details.open;
+    placeMessage();
+  });
+  panel.plot.root.append(handles.root);
 
-  const field = { root: element('label', { class: 'field' }, element('span', {}, 'Expression'), expression) };
-  const solo = element('div', { class: 'solo' }, panel.root, controlRow(mixture, field, solver, seed));
-  // The message goes between the two things that can cause it.
-  const root = element(
-    'div',
-    {},
-    solo,
-    flowKey(),
-    panel.error,
-    details,
-    element('div', { class: 'error' }, fileMessage),
-  );
+  const root = element('div', {}, solo(panel, controlRow(mixture, { root: field }, solver, seed)), key.root, details);
   root.addEventListener('dragover', (event) => event.preventDefault());
   root.addEventListener('drop', (event) => {
     const file = event.dataTransfer?.files[0];
     if (file) event.preventDefault();
-    void open(file);
+    open(file);
+  });
+  root.addEventListener('keydown', (event) => {
+    const letter = event.key.toLowerCase();
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || !['z', 'y'].includes(letter)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (letter === 'y' || event.shiftKey) workspace.redo();
+    else workspace.undo();
   });
 
-  showDraft();
-  return { panels: [panel], content: [root] };
+  show(true);
+  return { panels: [panel], key, content: [root], connect: (signal) => workspace.follow(signal) };
 }

@@ -1,13 +1,16 @@
 // A mixture whose points are scenes: x is where a red object stands on a shelf, and y is where a blue one does.
 import { and, label } from '../../api/expressions.ts';
 import type { Point } from '../../api/types.ts';
-import { element } from '../../widget/dom.ts';
-import { Choice, controlRow, runAgain, slider } from '../controls.ts';
-import { dependenceKey, DependencePanel } from '../dependence.ts';
-import { flowKey, FlowPanel, pairsOf } from '../flow.ts';
-import { type Component, USUAL_REACH } from '../mixtures.ts';
-import { type Figure, type Panel, panelRow } from '../panel.ts';
-import { placeAt } from '../plot.ts';
+import { controlRow, type Controls } from '../controls.ts';
+import { DependencePanel, RATIO_KEY } from '../dependence.ts';
+import type { Figure } from '../figure.ts';
+import { FlowPanel } from '../flow.ts';
+import { Key } from '../key.ts';
+import type { Component } from '../mixtures.ts';
+import type { Mark } from '../names.ts';
+import { panelRow } from '../panel.ts';
+import { pairsOf } from '../plot.ts';
+import { COLOURS, shape } from '../svg.ts';
 
 /** Places 1 to 4, a unit apart. */
 const PLACES = [-1.5, -0.5, 0.5, 1.5];
@@ -37,72 +40,79 @@ const SHELF: Component[] = PLACES.flatMap((red) =>
 /** The only cluster that has both positions is also the only one that has both relations. */
 const isRight = (scene: Point): boolean => CONCEPTS['red at 1'](scene) && CONCEPTS['blue at 2'](scene);
 
-function drawScene([red, blue]: Point): HTMLElement {
-  const things = Object.entries({ green: GREEN, red, blue }).map(([colour, position]) => {
-    const thing = element('i', { class: colour });
-    thing.style.left = `${Math.min(92, Math.max(8, 50 + 23 * position))}%`;
-    return thing;
-  });
-  return element('span', { class: isRight([red, blue]) ? 'scene' : 'scene wrong' }, ...things);
-}
-
-function addAxes({ plot, root }: Panel): void {
-  const mark = (text: string, at: Point, kind = 'tick'): HTMLElement => {
-    const made = element('span', { class: kind, 'aria-hidden': 'true' }, text);
-    placeAt(made, at, USUAL_REACH);
-    return made;
-  };
-  root.classList.add('shelf');
-  plot.root.append(
-    ...PLACES.flatMap((at, index) => [mark(`${index + 1}`, [at, -2.05]), mark(`${index + 1}`, [-2.05, at])]),
-    mark('red’s place', [0, -2.3]),
-    mark('blue’s place', [-2.3, 0], 'tick upright'),
+function drawScene([red, blue]: Point): SVGElement {
+  const across = (position: number): number => Math.min(88, Math.max(8, 48 + 22 * position));
+  const isWrong = !isRight([red, blue]);
+  return shape(
+    'svg',
+    { class: isWrong ? 'scene wrong' : 'scene', viewBox: '0 0 96 30' },
+    shape('rect', {
+      width: 96,
+      height: 28,
+      fill: isWrong ? COLOURS.wrong : 'currentColor',
+      opacity: isWrong ? 0.15 : 0.04,
+    }),
+    shape('rect', { y: 28, width: 96, height: 2, fill: 'currentColor', opacity: 0.35 }),
+    shape('rect', { x: across(GREEN) - 1.5, y: 10, width: 3, height: 18, fill: COLOURS.green }),
+    shape('rect', { x: across(red) - 6, y: 16, width: 12, height: 12, fill: COLOURS.wrong }),
+    shape('circle', { cx: across(blue), cy: 22, r: 6, fill: COLOURS.particle }),
+    ...(isWrong ? [shape('path', { d: 'M85 4l7 7m0-7l-7 7', stroke: 'currentColor' })] : []),
   );
 }
+
+/** The clusters have too many labels to print. */
+const AXES: Mark[] = [
+  ...PLACES.flatMap((at, index): Mark[] => [
+    { text: `${index + 1}`, at: [at, -2.03], side: 'on' },
+    { text: `${index + 1}`, at: [-2.03, at], side: 'on' },
+  ]),
+  { text: 'red’s place', at: [0, -2.32], side: 'on' },
+  { text: 'blue’s place', at: [-2.32, 0], side: 'upright' },
+];
 
 /** One way to describe the scene: its particles, and its map. */
 function description(key: string, concepts: Concept[]) {
   const title = concepts.map((concept) => `\`${concept}\``).join(' AND ');
-  const flow = new FlowPanel(key, `Particles that follow the sum of two ${key}`, title);
+  // The share of right scenes says more than a distance.
+  const flow = new FlowPanel(key, `Particles that follow the sum of two ${key}`, { title, hasDistances: false });
   const map = new DependencePanel(`${key}-map`, `A map of the ratio for two ${key}`, title);
+  flow.plot.axes = map.plot.axes = AXES;
   const showShare = flow.addShare('The right scene', isRight);
-  const scenes = element('div', { class: 'scenes', role: 'img', 'aria-label': 'The first particles, as shelves' });
-  flow.root.append(scenes);
-  flow.onMeasure = (points) => {
-    showShare(points);
-    const first = pairsOf(points.subarray(0, 2 * SCENES_SHOWN));
-    scenes.replaceChildren(...first.map(drawScene));
+  flow.thumbnails.hidden = false;
+  flow.thumbnails.ariaLabel = 'The first particles, as shelves';
+  flow.onMeasure = (moment) => {
+    showShare(moment);
+    flow.thumbnails.replaceChildren(...pairsOf(moment.points.subarray(0, 2 * SCENES_SHOWN)).map(drawScene));
   };
-  for (const panel of [flow, map]) addAxes(panel);
   const expression = and(...concepts.map(label));
   map.show(SHELF, expression, MAP_SIGMA);
   return { flow, map, expression };
 }
 
-export function shelf(): Figure {
+export function shelf(controls: Controls): Figure {
   const both = [
     description('positions', ['red at 1', 'blue at 2']),
     description('relations', ['red left of blue', 'blue left of green']),
-  ];
+  ] as const;
   const [flows, maps] = [both.map(({ flow }) => flow), both.map(({ map }) => map)];
-  const weight = slider('Weight', { min: 1, max: 4, step: 0.25, start: 1 }, () => show(false));
-  const seed = runAgain(() => show(true));
-  const samples = element('div', {}, panelRow(...flows), flowKey());
-  const ratio = element('div', {}, panelRow(...maps), dependenceKey());
-  const view = new Choice('Show', { samples: 'Samples', ratio: `Ratio at noise ${MAP_SIGMA}` }, showView);
+  const view = controls.choice('Show', { particles: 'Particles', ratio: `Ratio at noise ${MAP_SIGMA}` }, showView);
+  const guidance = controls.slider('Guidance', { min: 1, max: 4, step: 0.25, start: 1 }, () => show(false));
+  const seed = controls.runAgain(() => show(true));
+  const [particles, ratio, key] = [panelRow(...flows), panelRow(...maps), new Key()];
 
   function showView(): void {
     ratio.hidden = view.value !== 'ratio';
-    samples.hidden = weight.root.hidden = seed.root.hidden = !ratio.hidden;
+    particles.hidden = guidance.root.hidden = seed.root.hidden = !ratio.hidden;
+    key.show(ratio.hidden ? both[0].flow.key : RATIO_KEY);
   }
 
   function show(isAnimated: boolean): void {
     for (const { flow, expression } of both) {
-      flow.show({ components: SHELF, expression, guidance: weight.value, seed: seed.value }, isAnimated);
+      flow.show({ components: SHELF, expression, guidance: guidance.value, seed: seed.value }, isAnimated);
     }
   }
 
   showView();
   show(true);
-  return { panels: [...flows, ...maps], content: [controlRow(view, weight, seed), samples, ratio] };
+  return { panels: [...flows, ...maps], key, content: [controlRow(view, guidance, seed), particles, ratio, key.root] };
 }
