@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineConfig, mergeConfig } from 'vite';
 
+import { manualPlugin } from './scripts/site/manual.ts';
 import { DIST, WWW } from './scripts/site/paths.ts';
 import { shippedPlugin } from './scripts/site/shipped.ts';
 import { workerScripts } from './scripts/site/workers.ts';
@@ -11,7 +12,7 @@ export const base = defineConfig({
   root: WWW,
   base: './',
   appType: 'mpa',
-  plugins: [workerScripts()],
+  plugins: [workerScripts(), manualPlugin()],
   build: {
     outDir: DIST,
     emptyOutDir: false,

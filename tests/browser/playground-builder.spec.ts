@@ -14,13 +14,13 @@ test.describe('by mouse', () => {
     const playground = await Playground.open(page, site.url('/'));
     await playground.shows(OPENING.expression);
     await expect(page.locator('#ran')).toHaveText(/Drawn on CPU by the (grounded|sum) method/, { useInnerText: true });
-    for (const { title, expression, caption, method } of SCENES) {
+    for (const { title, expression, caption, settings } of SCENES) {
       const chip = page.locator('#examples').getByRole('button', { name: title, exact: true });
       await chip.click();
       await playground.shows(expression);
       await expect(chip).toHaveAttribute('aria-pressed', 'true');
       await expect(page.locator('#caption')).toHaveText(caption.replaceAll('`', ''));
-      if (method) await expect(page.getByLabel('Method that ran')).toHaveText(method);
+      if (settings?.method) await expect(page.getByLabel('Method that ran')).toHaveText(settings.method);
     }
   });
 

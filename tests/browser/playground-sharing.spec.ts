@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PNG } from 'pngjs';
 
-import { DIST } from '../../scripts/site/paths.ts';
+import { DIST, ROOT } from '../../scripts/site/paths.ts';
 import { OPENING } from '../../www/playground/examples.ts';
 import { expect, test } from './support/fixtures.ts';
+import { otherWeights } from './support/models.ts';
 import { canvasPicture, decodePng, difference, nativePng, SCENES } from './support/pictures.ts';
 import { expectNative, fragment, Playground, STEPS } from './support/playground.ts';
 import { finished } from './support/widgets.ts';
@@ -13,13 +14,6 @@ import { finished } from './support/widgets.ts';
 const BUILT = 'red cube at (0.3, 0.6) AND NOT green :1.5';
 const SETTINGS = { seed: 41, guidance: 1.7, solver: 'ddim', method: 'sum' };
 const MARKUP = '<img src=x onerror="document.title=1">';
-
-/** The shipped model with its last weight changed by the least amount: a good file with another hash. */
-function otherWeights(): Buffer {
-  const bytes = readFileSync(SCENES);
-  bytes.writeUInt8(bytes.readUInt8(bytes.length - 2) ^ 1, bytes.length - 2);
-  return bytes;
-}
 
 test('the link and the embed code each give the same picture elsewhere', async ({ page, site, context }) => {
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -43,9 +37,8 @@ test('the link and the embed code each give the same picture elsewhere', async (
 test('a saved PNG restores its picture, dropped or picked', async ({ page, site }) => {
   const playground = await Playground.linked(page, site, { expression: BUILT, ...SETTINGS });
   const picture = await playground.shows(BUILT);
-  const [download] = await Promise.all([page.waitForEvent('download'), playground.button('Save PNG').click()]);
-  expect(download.suggestedFilename()).toBe('conjoin-red-cube-at-and-not-green-41.png');
-  const png = readFileSync(await download.path());
+  const { name, bytes: png } = await playground.download('Save PNG');
+  expect(name).toBe('conjoin-red-cube-at-and-not-green-41.png');
   expect(difference(decodePng(png), picture)).toBeLessThan(1);
 
   await playground.button('Weight').click();
@@ -68,8 +61,7 @@ test('a model file stays on the machine, and what was made with it waits for it'
   await expect(page.getByLabel('Model').locator(':checked')).toHaveText('mine.safetensors');
   await expect(playground.widget).not.toHaveAttribute('model');
   const picture = await playground.shows(BUILT);
-  const [download] = await Promise.all([page.waitForEvent('download'), playground.button('Save PNG').click()]);
-  const png = readFileSync(await download.path());
+  const { bytes: png } = await playground.download('Save PNG');
   expect(sent).toEqual([]);
 
   await page.reload();
@@ -87,8 +79,10 @@ test('a model file stays on the machine, and what was made with it waits for it'
 
 test('a wrong file gives a message, and loses nothing', async ({ page, site }) => {
   const playground = await Playground.linked(page, site, { expression: BUILT, ...SETTINGS });
-  const [picture, url] = [await playground.shows(BUILT), page.url()];
+  const picture = await playground.shows(BUILT);
   await playground.text.fill(`${BUILT} AND half a thought`);
+  await expect(playground.text).toHaveAttribute('aria-invalid', 'true');
+  const url = page.url();
   const files: [name: string, bytes: Buffer, type?: string][] = [
     ['photo.png', PNG.sync.write(new PNG({ width: 4, height: 4 })), 'image/png'],
     ['cut.png', nativePng('red', { steps: 1 }).subarray(0, 40), 'image/png'],
@@ -111,7 +105,7 @@ test('a broken link gives a message, and loses nothing', async ({ page, site }) 
   const picture = await playground.shows(BUILT);
   const links: [fragment: string, cause: string][] = [
     ['#model=scenes&expression=red+cu', 'cut short'],
-    ['#expression=red&v=2', 'version 2'],
+    ['#expression=red&v=3', 'version 3'],
     ['#%E0%A4%A', 'cut short'],
     [fragment({ seed: -1 }), 'seed must be a whole number'],
     [fragment({ sead: 3 }), 'sead is not something'],
@@ -127,6 +121,42 @@ test('a broken link gives a message, and loses nothing', async ({ page, site }) 
   expect(site.requests).not.toContain('/elsewhere.safetensors');
   await page.reload();
   expect(difference(await playground.shows(BUILT), picture)).toBe(0);
+});
+
+test('a link opens with the punctuation of its sentence after it', async ({ page, site }) => {
+  const playground = await Playground.open(page, site.url(`/${fragment({ expression: 'red', steps: 1 })}.`));
+  await playground.shows('red');
+  for (const [seed, ending] of [').', ',', '?', '”', '>'].entries()) {
+    await page.evaluate((hash) => (location.hash = hash), fragment({ expression: 'blue', seed, steps: 1 }) + ending);
+    await playground.draws('blue', { seed });
+  }
+});
+
+const VERSION_1 = join(ROOT, 'tests', 'fixtures', 'version-1');
+
+for (const link of readFileSync(join(VERSION_1, 'links.txt'), 'utf8').trim().split('\n')) {
+  const fields = new URLSearchParams(link.slice(1));
+  const { view, left, right, v, ...attributes } = Object.fromEntries(fields);
+
+  test(`a version ${v} link opens whole: ${attributes.expression}`, async ({ page, site }) => {
+    const playground = await Playground.open(page, site.url(`/${link}`));
+    const isRetrained = !readFileSync(join(ROOT, 'models', `${attributes.model}.safetensors`)).includes(
+      '\\"version\\":1,',
+    );
+    await expect(playground.notice).toHaveText(isRetrained ? /the picture will differ/ : '');
+    await playground.draws(attributes.expression ?? '', attributes);
+    await expect(page.locator(`#${view}-tab`)).toHaveAttribute('aria-selected', 'true');
+    if (left && right) {
+      await expect(page.getByLabel('Left picture')).toHaveValue(left);
+      await expect(page.getByLabel('Right picture')).toHaveValue(right);
+    }
+  });
+}
+
+test('a link of other weights says that its picture will differ', async ({ page, site }) => {
+  const playground = await Playground.linked(page, site, { expression: BUILT, steps: 1, weights: '0123456789ab' });
+  await expect(playground.notice).toContainText('the picture will differ');
+  await playground.shows(BUILT);
 });
 
 test('on arrival, a broken link says so, and its text is there to be mended', async ({ page, site }) => {
@@ -161,6 +191,5 @@ test('offline.html composes from disk, with Back, and asks for nothing else', as
   await playground.view('Why this picture');
   await page.goBack();
   await playground.shows(BUILT);
-  await expect(page.getByRole('link')).toHaveCount(0);
   expect(requests.filter((request) => !/^(blob|data):/.test(request))).toEqual([url]);
 });

@@ -73,6 +73,9 @@ test('the grid is of consecutive seeds, and a click takes one', async ({ page, s
   expect(difference(taken, await pictureOn(cells.nth(7).locator('canvas')))).toBe(0);
   await playground.button('Later seeds').click();
   await expect(cells.first()).toHaveText('Seed 24');
+  await playground.button('Earlier seeds').click();
+  await expect(panel.getByRole('button', { pressed: true })).toHaveText('Seed 19');
+  await playground.draws('red', { seed: 19 });
 });
 
 test('side by side, two methods or two samplers draw one seed', async ({ page, site }) => {
@@ -130,21 +133,28 @@ for (const viewport of [PHONE, DESKTOP]) {
 
         await playground.view('Why this picture');
         await page.getByText('More settings').click();
-        await playground.text.fill('red cubes');
+        await expectSound(page);
+        await playground.text.fill('red spheer');
         await playground.button('Fix it').waitFor();
         await playground.drop('notes.txt', Buffer.from('not a model'));
         await playground.button('Dismiss').waitFor();
         await expectSound(page);
         await playground.button('Dismiss').click();
 
-        await playground.view('More seeds');
         await playground.text.fill('c');
         await expect(page.getByRole('listbox')).toBeVisible();
         await expectSound(page);
+        await playground.text.fill(expression);
+        await playground.view('More seeds');
+        await expectSound(page);
         await playground.view('Side by side');
         await expectSound(page);
-        await playground.button('Share').click();
-        await expectSound(page);
+        for (const opener of ['#share', '#export', '#language-link']) {
+          await page.locator(opener).click();
+          await expect(page.getByRole('dialog')).toBeVisible();
+          await expectSound(page);
+          await page.keyboard.press('Escape');
+        }
       });
     });
   }

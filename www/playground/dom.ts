@@ -22,7 +22,7 @@ export function refill(container: HTMLElement, children: Node[]): void {
 }
 
 export function paint(canvas: HTMLCanvasElement, image: ImageBitmap | ImageData, source: Backend): void {
-  canvas.width = canvas.height = image.width;
+  [canvas.width, canvas.height] = [image.width, image.height];
   const context = contextFor(canvas, source);
   if (image instanceof ImageData) context?.putImageData(image, 0, 0);
   else context?.drawImage(image, 0, 0);

@@ -1,27 +1,17 @@
 import { button, element, find, refill, withCode } from './dom.ts';
-import { type Example, FACES, labelExamples, SCENES } from './examples.ts';
+import { type Example, examplesFor, stateOf } from './examples.ts';
 import { refuse } from './notice.ts';
 import type { OpenModel } from './state/library.ts';
-import type { Snapshot, Store } from './state/store.ts';
+import type { Snapshot } from './state/snapshot.ts';
+import type { Store } from './state/store.ts';
 
-const OWN_WORK =
-  'This one is yours. Your browser’s Back button undoes a change, and the address bar holds a link to it.';
+const OWN_WORK = 'This one is yours. Undo takes back any change, and the address bar holds a link to it.';
 
-export function examplesFor({ key, labels, model }: OpenModel): Example[] {
-  if (key === 'scenes') return SCENES;
-  if (key === 'faces') return FACES;
-  // The failures were only checked on the shipped weights.
-  if (model.info.vocabulary.kind === 'scenes') return SCENES.filter(({ isFailure }) => !isFailure);
-  const [first, second = first, third = first] = labels;
-  return first && second && third ? labelExamples(first, second, third) : [];
-}
-
-/** A caption invites the visitor to drag things and move weights, so it must outlast those changes. */
-const withoutNumbers = (expression: string): string => expression.replace(/ :\S*\d|[\d.]+/g, '');
-
-function isShowing({ expression, method }: Example, { state, open }: Snapshot): boolean {
-  const isSameMethod = method === undefined || method === (state.settings.method ?? open.model.info.defaults.method);
-  return isSameMethod && withoutNumbers(expression) === withoutNumbers(state.expression);
+/** A caption invites the visitor to drag things, move weights and change methods, so it must outlast those changes. */
+function shownAmong(examples: Example[], { state }: Snapshot): Example | undefined {
+  const outline = (expression: string): string => expression.replace(/ :\S*\d|[\d.]+/g, '');
+  const alike = examples.filter(({ expression }) => outline(expression) === outline(state.expression));
+  return alike.find(({ settings }) => settings?.method === state.settings.method) ?? alike[0];
 }
 
 export function mountExamples(store: Store): void {
@@ -30,10 +20,8 @@ export function mountExamples(store: Store): void {
   let shownFor: OpenModel | undefined;
   let chips: { example: Example; chip: HTMLButtonElement }[] = [];
 
-  const choose = ({ expression, method, view = store.now.state.view }: Example): void => {
-    store
-      .open({ expression, settings: { method }, view, compare: undefined })
-      .catch((error: unknown) => refuse('This example does not suit the model', error));
+  const choose = (example: Example): void => {
+    store.open(stateOf(example)).catch((error: unknown) => refuse('This example does not suit the model', error));
   };
   const section = (title: string, isFailure?: true): HTMLElement[] => {
     const members = chips.filter(({ example }) => example.isFailure === isFailure).map(({ chip }) => chip);
@@ -50,7 +38,10 @@ export function mountExamples(store: Store): void {
       }));
       refill(row, [...section('Examples'), ...section('Known failures', true)]);
     }
-    const current = chips.find(({ example }) => isShowing(example, snapshot))?.example;
+    const current = shownAmong(
+      chips.map(({ example }) => example),
+      snapshot,
+    );
     for (const { example, chip } of chips) chip.ariaPressed = String(example === current);
     caption.replaceChildren(...withCode(current?.caption ?? OWN_WORK));
   });

@@ -1,7 +1,8 @@
 // Every example on the page. A failure must show on most seeds, so check these whenever the weights change:
 //   conjoin sample EXPRESSION --method sum --count 16 --out sheet.png
 //   conjoin eval --expression EXPRESSION --method sum --tasks 20
-import type { Method } from '../api/types.ts';
+import type { Settings } from '../api/types.ts';
+import type { OpenModel } from './state/library.ts';
 import type { State, View } from './state/state.ts';
 
 export interface Example {
@@ -9,8 +10,9 @@ export interface Example {
   /** In canonical form. */
   expression: string;
   caption: string;
-  /** The model's own, if absent. */
-  method?: Method;
+  seed?: number;
+  /** The model's own, where absent. */
+  settings?: Partial<Settings>;
   /** The view that makes its point. */
   view?: View;
   isFailure?: true;
@@ -33,7 +35,7 @@ export const SCENES: Example[] = [
   {
     title: 'Weight',
     expression: 'yellow :2',
-    method: 'sum',
+    settings: { method: 'sum' },
     caption: 'A weight says how hard a concept pushes. Slide it up for more yellow, and below zero for less.',
   },
   {
@@ -51,13 +53,13 @@ export const SCENES: Example[] = [
   {
     title: 'IN',
     expression: 'red :2 IN (0, 0, 0.5, 1) AND blue :2 IN (0.5, 0, 1, 1)',
-    method: 'sum',
+    settings: { method: 'sum' },
     caption: '`IN` lets a concept push only inside a box. Drag a box by its name, or resize it by its corner.',
   },
   {
     title: 'Layout',
     expression: 'green sphere left of yellow cube AND yellow cube behind purple cylinder',
-    method: 'grounded',
+    settings: { method: 'grounded' },
     caption:
       'Here a plain search picks places that fit the relations, and the network is only asked for objects at those places.',
   },
@@ -65,7 +67,7 @@ export const SCENES: Example[] = [
     title: 'Relations',
     expression:
       'red cube left of blue sphere AND blue sphere left of yellow cylinder AND yellow cylinder left of green cube AND green cube left of purple sphere',
-    method: 'sum',
+    settings: { method: 'sum' },
     view: 'compare',
     isFailure: true,
     caption:
@@ -74,7 +76,7 @@ export const SCENES: Example[] = [
   {
     title: 'Swapped attributes',
     expression: 'red cube AND blue sphere AND green cylinder AND yellow cube AND purple sphere AND cyan cylinder',
-    method: 'sum',
+    settings: { method: 'sum' },
     view: 'seeds',
     isFailure: true,
     caption:
@@ -83,7 +85,7 @@ export const SCENES: Example[] = [
   {
     title: 'Fused objects',
     expression: 'red cube at (0.46, 0.55) AND yellow sphere at (0.54, 0.55)',
-    method: 'sum',
+    settings: { method: 'sum' },
     view: 'why',
     isFailure: true,
     caption: 'Two concepts that push on the same pixels tend to make one object that is neither. Drag them apart.',
@@ -127,5 +129,30 @@ export const labelExamples = (first: string, second: string, third: string): Exa
 
 export const FACES = labelExamples('smiling', 'glasses', 'hat');
 
+export function examplesFor({ key, labels, model }: OpenModel): Example[] {
+  if (key === 'scenes') return SCENES;
+  if (key === 'faces') return FACES;
+  // The failures were only checked on the shipped weights.
+  if (model.info.vocabulary.kind === 'scenes') return SCENES.filter(({ isFailure }) => !isFailure);
+  const [first, second = first, third = first] = labels;
+  return first && second && third ? labelExamples(first, second, third) : [];
+}
+
+/** All that an example sets. Its caption was checked on this very picture. */
+export const stateOf = ({
+  expression,
+  seed = 0,
+  settings = {},
+  view,
+}: Omit<Example, 'title' | 'caption'>): Pick<State, 'expression' | 'seed' | 'settings' | 'compare'> & {
+  view?: View;
+} => ({
+  expression,
+  seed,
+  settings,
+  compare: undefined,
+  ...(view && { view }),
+});
+
 /** What a visitor with no link arrives at. */
-export const OPENING: State = { model: 'scenes', expression: FIRST.expression, seed: 0, settings: {}, view: 'why' };
+export const OPENING: State = { model: 'scenes', view: 'why', ...stateOf(FIRST) };

@@ -8,28 +8,31 @@ import { mountPalette } from './composer/palette.ts';
 import { mountSettings } from './composer/settings.ts';
 import { mountExamples } from './example-row.ts';
 import { OPENING } from './examples.ts';
-import { mountFiles } from './files.ts';
+import { mountExport } from './export/dialog.ts';
+import { BROKEN_LINK, mountFiles } from './files.ts';
 import { comparePanel } from './inspector/compare.ts';
 import { mountInspector } from './inspector/inspector.ts';
 import { seedsPanel } from './inspector/seeds.ts';
 import { whyPanel } from './inspector/why.ts';
 import { causeOf, dismissNotice, notify, refuse } from './notice.ts';
+import { modelFor, Opener, snapshotIn } from './opener.ts';
 import { mountGround } from './picture/ground.ts';
 import { mountMarkers } from './picture/markers.ts';
 import { mountPeek } from './picture/peek.ts';
-import { finishedPicture, mountPicture, requestPicture, sampler } from './picture/picture.ts';
+import { mountPicture, requestPicture, sampler } from './picture/picture.ts';
 import { mountShare } from './share.ts';
+import { entryInAddress } from './state/address.ts';
 import { Library } from './state/library.ts';
-import { fromFragment } from './state/link.ts';
-import type { State } from './state/state.ts';
-import { type Snapshot, snapshotOf, Store } from './state/store.ts';
-
-const BROKEN_LINK = 'This link could not be opened';
+import { fromFragment, type Link } from './state/link.ts';
+import type { Snapshot } from './state/snapshot.ts';
+import { Store } from './state/store.ts';
+import { guardDoubleClicks, mountUndo } from './undo.ts';
 
 /** Lets the browser draw, and answer input, in the middle of a long job. */
 const nextTask = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
 
-const stateInAddress = (): State => (location.hash === '' ? OPENING : fromFragment(location.hash));
+const isAboutLink = (error: unknown): boolean =>
+  !['DownloadError', 'ModelError', 'PolicyError', 'DeviceError'].includes((error as Error).name);
 
 function chosenBackend(): BackendChoice {
   try {
@@ -42,32 +45,37 @@ function chosenBackend(): BackendChoice {
 
 interface Arrival {
   first: Snapshot;
-  /** The link's state, if it could not be opened. */
-  unopened?: State;
-  /** The link's expression, if that was the trouble. */
-  draft?: string;
+  link?: Link;
+  /** Why the link could not be opened. */
+  problem?: string;
 }
 
 /** Opens the link in the address bar, or else the first example. The widget shows the download meanwhile. */
 async function arrive(library: Library): Promise<Arrival> {
-  const open = (state: State): Promise<Snapshot> => {
-    if (library.choices.some(({ key }) => key === state.model)) requestPicture(state);
-    return snapshotOf(state, library);
+  const open = async (link: Link, unread?: string): Promise<Snapshot> => {
+    if (library.choices.some(({ key }) => key === link.state.model)) requestPicture(link.state);
+    return snapshotIn(link, await modelFor(link, library), unread);
   };
-  let linked: State | undefined;
+  const { fragment, unread } = entryInAddress();
+  let link: Link | undefined;
+  const fallBack = async (error: unknown): Promise<Arrival> => {
+    if (!isAboutLink(error)) throw error;
+    const problem = `${BROKEN_LINK}: ${causeOf(error)}`;
+    if (!link || (error as Error).name !== 'ExpressionError')
+      return { first: await open({ state: OPENING }), link, problem };
+    return { first: await open({ state: { ...link.state, expression: '' } }, link.state.expression), link, problem };
+  };
+  const follow = async (): Promise<Arrival> => {
+    link = fragment === '' ? { state: OPENING } : fromFragment(fragment);
+    return { first: await open(link, unread), link };
+  };
   try {
-    linked = stateInAddress();
-    return { first: await open(linked) };
+    return await follow().catch(fallBack);
   } catch (error) {
-    const { name } = error as Error;
-    if (['DownloadError', 'ModelError', 'PolicyError', 'DeviceError'].includes(name)) {
-      // The widget gives the cause, and offers to try again.
-      await finishedPicture(new AbortController().signal);
-      return arrive(library);
-    }
-    notify(`${BROKEN_LINK}: ${causeOf(error)}`);
-    if (!linked || name !== 'ExpressionError') return { first: await open(OPENING), unopened: linked };
-    return { first: await open({ ...linked, expression: '' }), draft: linked.expression };
+    if (isAboutLink(error)) throw error;
+    // The widget gives the cause, and offers to try again.
+    await new Promise((resolve) => sampler.addEventListener('done', resolve, { once: true }));
+    return arrive(library);
   }
 }
 
@@ -75,17 +83,19 @@ async function start(): Promise<void> {
   const library = new Library(chosenBackend());
   sampler.backend = library.backend;
   mountPeek();
-  const { first, unopened, draft } = await arrive(library);
+  const { first, link, problem } = await arrive(library);
 
   const store = new Store(library, first);
+  const opener = new Opener(store);
+  const news = link && opener.noteLink(link);
+  if (problem) notify(problem);
+  else if (news) notify(news, 'news');
   store.addEventListener('change', dismissNotice);
   store.addEventListener('refusal', (event) => refuse('That cannot be done', (event as CustomEvent).detail));
-  addEventListener('popstate', () => {
-    store.visit(stateInAddress).then(dismissNotice, (error: unknown) => refuse(BROKEN_LINK, error));
-  });
 
   // First, so that the others find the widget already working on the new state.
   mountPicture(store);
+  mountFiles(store, opener);
   mountMarkers(store);
   mountGround(store, mountPalette(store));
   await nextTask();
@@ -93,11 +103,13 @@ async function start(): Promise<void> {
   mountBuilder(store);
   mountSettings(store);
   await nextTask();
-  mountInspector(store, { why: whyPanel(), seeds: seedsPanel(store), compare: comparePanel(store) });
-  mountFiles(store, unopened);
+  const [why, seeds] = [whyPanel(), seedsPanel(store)];
+  mountInspector(store, { why, seeds, compare: comparePanel(store) });
   mountShare(store);
-  const type = mountEditor(store);
-  if (draft !== undefined) type(draft);
+  mountExport(store, () => ({ seeds: seeds.seeds(), progress: why.progress() }));
+  mountEditor(store);
+  mountUndo(store);
+  guardDoubleClicks();
   for (const waiting of document.querySelectorAll('[inert]')) waiting.removeAttribute('inert');
 }
 

@@ -16,9 +16,12 @@ export function dismissNotice(): void {
 
 export const causeOf = (error: unknown): string => (error as Error).message;
 
+/** What went wrong, as a sentence. */
+export const failure = (what: string, error: unknown): string => `${what}: ${causeOf(error).replace(/[^?.]$/, '$&.')}`;
+
 /** Says what went wrong, and that the visitor's work is as it was. */
 export function refuse(what: string, error: unknown): void {
-  notify(`${what}: ${causeOf(error).replace(/[^?.]$/, '$&.')} Nothing has changed.`);
+  notify(`${failure(what, error)} Nothing has changed.`);
 }
 
 find('button', 'notice-dismiss').addEventListener('click', dismissNotice);

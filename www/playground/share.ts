@@ -1,10 +1,9 @@
-// Saving the picture, and copying a link or the embed code.
+// Copying a link or the embed code.
 import { element, find } from './dom.ts';
 import { refuse } from './notice.ts';
-import { sampler } from './picture/picture.ts';
-import { toFragment } from './state/link.ts';
+import { entryOf, requireReadable, type Snapshot } from './state/snapshot.ts';
 import { pictureAttributes, withoutAbsent } from './state/state.ts';
-import type { Snapshot, Store } from './state/store.ts';
+import type { Store } from './state/store.ts';
 
 /** dist/offline.html carries its files inside it. */
 const isSingleFile = (): boolean => 'conjoinPacked' in globalThis;
@@ -18,22 +17,9 @@ function embedCode({ state, open }: Snapshot): string {
 }
 
 /** Without `?backend=`, which is about this machine. */
-const linkTo = ({ state }: Snapshot): string => location.href.replace(/[?#].*/, '') + toFragment(state);
-
-async function savePicture(store: Store): Promise<void> {
-  const href = URL.createObjectURL(await sampler.toBlob());
-  const { expression, seed } = store.now.state;
-  const words = expression.toLowerCase().match(/\p{L}+/gu) ?? [];
-  element('a', { href, download: `${['conjoin', ...words.slice(0, 8), seed].join('-')}.png` }).click();
-  // The download has begun by the time of the next task.
-  setTimeout(() => URL.revokeObjectURL(href));
-}
+const linkTo = (snapshot: Snapshot): string => location.href.replace(/[?#].*/, '') + entryOf(snapshot).fragment;
 
 export function mountShare(store: Store): void {
-  find('button', 'save').addEventListener('click', () => {
-    savePicture(store).catch((error: unknown) => refuse('There is no picture to save', error));
-  });
-
   const status = find('p', 'copy-status');
   const [link, embed] = [find('textarea', 'link-text'), find('textarea', 'embed-text')];
   const copy = async (field: HTMLTextAreaElement): Promise<void> => {
@@ -51,12 +37,17 @@ export function mountShare(store: Store): void {
       );
     });
   }
-  find('button', 'share').addEventListener('click', () => {
-    link.value = linkTo(store.now);
-    embed.value = embedCode(store.now);
+  const share = async (): Promise<void> => {
+    const now = await store.settled();
+    requireReadable(now);
+    link.value = linkTo(now);
+    embed.value = embedCode(now);
     status.textContent = '';
-    find('p', 'share-file-note').hidden = store.now.open.file === undefined;
+    find('p', 'share-file-note').hidden = now.open.file === undefined;
     find('p', 'share-offline-note').hidden = !isSingleFile();
     find('dialog', 'share-dialog').showModal();
+  };
+  find('button', 'share').addEventListener('click', () => {
+    share().catch((error: unknown) => refuse('There is nothing to share yet', error));
   });
 }

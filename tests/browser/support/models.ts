@@ -30,3 +30,10 @@ export function withNan(): Buffer {
   bytes.writeUInt16LE(0x7e00, bytes.length - 2);
   return bytes;
 }
+
+/** The shipped model with its last weight changed by the least amount: a good file with another hash. */
+export function otherWeights(): Buffer {
+  const bytes = scenesBytes();
+  bytes.writeUInt8(bytes.readUInt8(bytes.length - 2) ^ 1, bytes.length - 2);
+  return bytes;
+}

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, type Locator, type Page } from '@playwright/test';
 
-import type { Point } from '../../../www/api/index.ts';
+import type { Point, Report } from '../../../www/api/index.ts';
 import { canvasPicture, decodeDataUrl, difference, nativePicture, type Picture } from './pictures.ts';
 import type { Site } from './site.ts';
 import { type Attributes, finished } from './widgets.ts';
@@ -12,7 +13,7 @@ export const PHONE = { width: 360, height: 640 };
 export const DESKTOP = { width: 1920, height: 1080 };
 
 export const fragment = (fields: Attributes): string =>
-  `#${Object.entries({ ...fields, v: 1 })
+  `#${Object.entries({ ...fields, v: 2 })
     .map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
     .join('&')}`;
 
@@ -29,10 +30,12 @@ export class Playground {
   readonly widget: Locator;
   readonly text: Locator;
   readonly notice: Locator;
+  readonly model: Locator;
 
   constructor(readonly page: Page) {
     this.widget = page.locator('conjoin-sampler');
     this.text = page.getByRole('textbox', { name: 'Expression' });
+    this.model = page.getByRole('combobox', { name: 'Model' });
     this.notice = page.locator('#notice').getByRole('alert');
   }
 
@@ -70,11 +73,21 @@ export class Playground {
     return canvasPicture(this.widget);
   }
 
+  finished(): Promise<Report> {
+    return finished(this.widget);
+  }
+
+  /** Presses a button, and gives the file that it saves. */
+  async download(button: string): Promise<{ name: string; url: string; bytes: Buffer }> {
+    const [file] = await Promise.all([this.page.waitForEvent('download'), this.button(button).click()]);
+    return { name: file.suggestedFilename(), url: file.url(), bytes: readFileSync(await file.path()) };
+  }
+
   /** Where a place in the picture is on the screen. */
   async at([x, y]: Point): Promise<Point> {
     await this.widget.scrollIntoViewIfNeeded();
-    const { left, top, width } = await this.widget.evaluate((widget) => widget.getBoundingClientRect());
-    return [Math.round(left + x * width), Math.round(top + y * width)];
+    const { left, top, width, height } = await this.widget.evaluate((widget) => widget.getBoundingClientRect());
+    return [Math.round(left + x * width), Math.round(top + y * height)];
   }
 
   async click(point: Point): Promise<void> {

@@ -1,9 +1,9 @@
 // The expression as text, with completion and underlined errors.
 import type { ConjoinError } from '../../api/errors.ts';
 import { button, element, find, withCode } from '../dom.ts';
+import { refuse } from '../notice.ts';
 import type { OpenModel } from '../state/library.ts';
 import type { Store } from '../state/store.ts';
-import type { Group } from '../state/terms.ts';
 import { type Completion, completionsAt } from './completion.ts';
 import { RELATIONS } from './palette.ts';
 
@@ -36,12 +36,12 @@ function showText(span?: ConjoinError['span']): void {
   mirror.replaceChildren(...highlighted(text.slice(0, start)), ...wrong, ...highlighted(text.slice(end)));
 }
 
-/** Returns a function that puts text in the field as if it had been typed. */
-export function mountEditor(store: Store): (text: string) => void {
+export function mountEditor(store: Store): void {
   let offers: Completion[] = [];
   let active = 0;
   let pause: ReturnType<typeof setTimeout> | undefined;
-  let shownRoot: Group | undefined;
+  let shownMistake: ConjoinError | undefined;
+  let inputType: string | undefined;
 
   function replace(start: number, end: number, text: string): void {
     field.focus();
@@ -54,23 +54,26 @@ export function mountEditor(store: Store): (text: string) => void {
     clearTimeout(pause);
     showText(error?.span);
     field.ariaInvalid = String(error !== undefined);
+    document.body.classList.toggle('has-mistake', error !== undefined);
     problem.replaceChildren(...withCode(error?.message ?? ''));
     const { span, suggestion } = error ?? {};
     if (span === undefined || suggestion === undefined) return;
     problem.append(
       ' ',
-      button({ class: 'link' }, () => replace(span.start, span.end, suggestion), 'Fix it'),
+      button(
+        { class: 'link' },
+        () => {
+          store.endGesture();
+          replace(span.start, span.end, suggestion);
+        },
+        'Fix it',
+      ),
     );
   }
 
   function submit(): void {
-    const text = field.value;
     showProblem();
-    store.type(text, field).catch((error: unknown) => {
-      if (field.value !== text) return;
-      clearTimeout(pause);
-      pause = setTimeout(() => showProblem(error as ConjoinError), PAUSE_MS);
-    });
+    store.type(field.value, field).catch((error: unknown) => refuse('The text could not be read', error));
   }
 
   const accept = ({ word, start }: Completion): void =>
@@ -90,6 +93,11 @@ export function mountEditor(store: Store): (text: string) => void {
     else field.removeAttribute('aria-activedescendant');
   }
 
+  // Text that is deleted or typed over can then be had back, apart from the typing that made it.
+  field.addEventListener('beforeinput', (event) => {
+    if (event.inputType !== inputType || field.selectionStart !== field.selectionEnd) store.endGesture();
+    inputType = event.inputType;
+  });
   field.addEventListener('input', () => {
     offer(completionsAt(field.value, field.selectionEnd, wordsOf(store.now.open)));
     submit();
@@ -116,16 +124,22 @@ export function mountEditor(store: Store): (text: string) => void {
   // A press on an offer must not take the focus, which would withdraw it.
   offerList.addEventListener('mousedown', (event) => event.preventDefault());
 
-  store.watch(({ state, root, isTyped }) => {
-    if (root !== shownRoot && !isTyped) {
-      field.value = state.expression;
-      offer([]);
-      showProblem();
-    }
-    shownRoot = root;
+  find('a', 'language-link').addEventListener('click', (event) => {
+    // The page's own fragment holds its state.
+    event.preventDefault();
+    find('dialog', 'language').showModal();
   });
-  return (text) => {
-    field.value = text;
-    submit();
-  };
+
+  store.watchSettled(({ text, mistake }) => {
+    if (field.value !== text) {
+      field.value = text;
+      offer([]);
+      showProblem(mistake);
+    } else if (mistake !== shownMistake) {
+      showProblem();
+      if (mistake) pause = setTimeout(() => showProblem(mistake), PAUSE_MS);
+    }
+    shownMistake = mistake;
+  });
+  showText(shownMistake?.span);
 }

@@ -101,7 +101,14 @@ function labelPalette(store: Store, labels: string[]): Palette {
   return {
     parts: [element('div', { class: 'row labels', role: 'group', 'aria-label': 'Labels' }, ...chips.values())],
     chosen: () => ({ name: latest }),
-    show: (root) => chips.forEach((chip, name) => (chip.ariaPressed = String(holds(root, name)))),
+    show(root) {
+      for (const [name, chip] of chips) {
+        const uses = conceptsIn(root).filter(({ concept }) => concept.name === name);
+        const isRuledOut = uses.length > 0 && uses.every(({ isRepelled }) => isRepelled);
+        chip.ariaPressed = isRuledOut ? 'mixed' : String(uses.length > 0);
+        chip.textContent = isRuledOut ? `NOT ${name}` : name;
+      }
+    },
   };
 }
 

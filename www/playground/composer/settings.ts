@@ -4,7 +4,7 @@ import { readRequest } from '../../widget/attributes.ts';
 import { find } from '../dom.ts';
 import { refuse } from '../notice.ts';
 import { sampler, watchReport } from '../picture/picture.ts';
-import { withSettings } from '../state/state.ts';
+import { shortest, withSettings } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 import { segments } from './segments.ts';
 import { followSlider } from './slider.ts';
@@ -59,7 +59,7 @@ export function mountSettings(store: Store): void {
     const value = state.settings.guidance ?? (sampler.report?.settings ?? open.model.info.defaults).guidance;
     guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value)));
     guidance.valueAsNumber = value;
-    find('span', 'guidance-reading').textContent = `×${Number(value.toPrecision(6))}`;
+    find('span', 'guidance-reading').textContent = `×${shortest(value)}`;
   };
   store.watchSettled(showGuidance);
   watchReport(showGuidance);

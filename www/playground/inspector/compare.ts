@@ -1,9 +1,11 @@
 // Two methods or samplers on one seed.
-import type { Report } from '../../api/types.ts';
+import type { Report, Settings } from '../../api/types.ts';
+import { describeSettings } from '../describe.ts';
 import { element, find } from '../dom.ts';
 import { hasLayout } from '../picture/picture.ts';
 import { type Variant, VARIANTS, withSettings } from '../state/state.ts';
-import type { Snapshot, Store } from '../state/store.ts';
+import type { Snapshot } from '../state/snapshot.ts';
+import type { Store } from '../state/store.ts';
 import type { Panel } from './inspector.ts';
 import { Print } from './print.ts';
 
@@ -23,15 +25,18 @@ const variantsOf = ({ state, open }: Snapshot): [Variant, Variant] =>
   state.compare ?? (open.model.info.vocabulary.kind === 'scenes' ? ['sum', 'grounded'] : ['ancestral', 'ddim']);
 
 function summary(report: Report): (Node | string)[] {
-  const { method, solver } = report.settings;
   const layout = [' A search drew this layout, and the network was given only ', element('code', {}, report.sampled)];
   return [
-    `The ${method} method and the ${solver} solver, in ${report.passes} passes of the network.`,
+    `${describeSettings(report.settings)}; ${report.passes} passes of the network.`,
     ...(hasLayout(report) ? layout : []),
   ];
 }
 
-const workOf = ({ sampled, settings }: Report): string => JSON.stringify([sampled, { ...settings, method: null }]);
+export const sidesOf = (snapshot: Snapshot): { title: string; settings: Partial<Settings> }[] =>
+  variantsOf(snapshot).map((variant) => ({
+    title: TITLES[variant],
+    settings: withSettings(snapshot.state.settings, VARIANTS[variant]),
+  }));
 
 export function comparePanel(store: Store): Panel {
   const sides = ([0, 1] as const).map((index) => {
@@ -55,22 +60,22 @@ export function comparePanel(store: Store): Panel {
       const { expression, settings, seed } = snapshot.state;
       return [expression, settings, seed, variants];
     },
-    async draw(snapshot, _, signal) {
-      const { settings, seed } = snapshot.state;
-      const work = [];
+    expire() {
       same.hidden = true;
       for (const { print, caption } of sides) {
-        print.expire();
+        print.clear();
         caption.replaceChildren();
       }
+    },
+    async draw(snapshot, signal) {
+      const pictures = [];
       for (const { index, print, caption } of sides) {
-        const varied = withSettings(settings, VARIANTS[variantsOf(snapshot)[index]]);
-        const report = await print.draw(snapshot, { ...varied, seed, signal });
+        const report = await print.draw(snapshot, { ...sidesOf(snapshot)[index]?.settings, signal });
         if (!report) continue;
         caption.replaceChildren(...summary(report));
-        work.push(workOf(report));
+        pictures.push(print.canvas.toDataURL());
       }
-      same.hidden = work.length < 2 || work[0] !== work[1];
+      same.hidden = pictures.length < 2 || pictures[0] !== pictures[1];
     },
   };
 }

@@ -8,9 +8,8 @@ const RAMP = [
 ];
 
 /** The square root keeps the late, gentle pushes visible on the scale of the early ones. */
-export function heatMap(values: Float32Array, most: number): ImageData {
-  const size = Math.sqrt(values.length);
-  const image = new ImageData(size, size);
+export function heatMap(values: Float32Array, width: number, most: number): ImageData {
+  const image = new ImageData(width, values.length / width);
   values.forEach((value, pixel) => {
     const position = (most > 0 ? Math.sqrt(value / most) : 0) * (RAMP.length - 1);
     const [below = [], above = below] = RAMP.slice(Math.floor(position));

@@ -1,16 +1,19 @@
 // The tabs under the picture. A view computes only while it is on screen, and after the large picture is finished.
-import type { Report } from '../../api/types.ts';
 import { Visibility } from '../../widget/visibility.ts';
-import { find } from '../dom.ts';
-import { causeOf, notify } from '../notice.ts';
+import { element, find, withCode } from '../dom.ts';
+import { failure } from '../notice.ts';
 import { finishedPicture } from '../picture/picture.ts';
 import { type View, VIEWS } from '../state/state.ts';
-import type { Snapshot, Store } from '../state/store.ts';
+import type { Snapshot } from '../state/snapshot.ts';
+import type { Store } from '../state/store.ts';
 
 export interface Panel {
   /** Brings its controls up to date, and gives everything that its pictures depend on, apart from the model. */
   show(snapshot: Snapshot): unknown;
-  draw(snapshot: Snapshot, report: Report, signal: AbortSignal): Promise<void>;
+  /** Called as soon as that has changed, so that no old picture stands under a new label. */
+  expire?(): void;
+  /** If it fails, the cause is shown in place of the whole view. */
+  draw(snapshot: Snapshot, signal: AbortSignal): Promise<void>;
 }
 
 function mountPanel(store: Store, view: View, panel: Panel): void {
@@ -20,12 +23,28 @@ function mountPanel(store: Store, view: View, panel: Panel): void {
   let drawing = new AbortController();
   let drawn: string | undefined;
 
+  const problem = element('p', { class: 'view-problem', hidden: '' });
+  root.prepend(
+    element('p', { class: 'view-paused' }, 'This view waits until the mistake in the text is mended.'),
+    problem,
+  );
+
   async function draw(signal: AbortSignal): Promise<void> {
     root.ariaBusy = 'true';
-    await visibility.whenOpen(signal);
-    const report = await finishedPicture(signal);
-    await panel.draw(store.now, report, signal);
-    signal.throwIfAborted();
+    panel.expire?.();
+    let cause = '';
+    try {
+      await visibility.whenOpen(signal);
+      // Another seed or setting may draw where the large picture's did not.
+      await Promise.allSettled([finishedPicture(signal)]);
+      signal.throwIfAborted();
+      await panel.draw(store.now, signal);
+    } catch (error) {
+      cause = failure('There is no picture to explain', error);
+    }
+    if (signal.aborted) return;
+    problem.hidden = cause === '';
+    problem.replaceChildren(...withCode(cause));
     root.ariaBusy = 'false';
   }
 
@@ -36,10 +55,7 @@ function mountPanel(store: Store, view: View, panel: Panel): void {
     drawn = wanted;
     drawing.abort();
     if (wanted === undefined) return;
-    const { signal } = (drawing = new AbortController());
-    draw(signal).catch((error: unknown) => {
-      if (!signal.aborted) notify(`This view could not be drawn: ${causeOf(error)}`);
-    });
+    void draw((drawing = new AbortController()).signal);
   });
 }
 
@@ -47,7 +63,7 @@ export function mountInspector(store: Store, panels: Record<View, Panel>): void 
   const tabs = VIEWS.map((view) => find('button', `${view}-tab`));
   VIEWS.forEach((view, index) => {
     const tab = find('button', `${view}-tab`);
-    tab.addEventListener('click', () => store.set(() => ({ view })));
+    tab.addEventListener('click', () => store.show(view));
     tab.addEventListener('keydown', ({ key, altKey }) => {
       if (altKey || (key !== 'ArrowLeft' && key !== 'ArrowRight')) return;
       const next = tabs.at((index + (key === 'ArrowLeft' ? -1 : 1)) % tabs.length);

@@ -1,25 +1,21 @@
-// "Why this picture": each concept's push at each step, how the pushes interfere, and the model's own estimate.
+// "Why this picture": each concept's push at each step, how the pushes interfere, and the model's own verdict.
 import type { Report } from '../../api/types.ts';
 import { element, find, paint } from '../dom.ts';
-import { conceptsIn, conceptText, groupOf } from '../state/terms.ts';
+import { finishedPicture } from '../picture/picture.ts';
+import { explain, type Explanation, MOST_PAIRS, signed, stepCaption } from './explanation.ts';
 import { heatMap } from './heat.ts';
 import type { Panel } from './inspector.ts';
 import { sparkline } from './sparkline.ts';
-import { type Moment, release, trace } from './trace.ts';
+import { type Moment, release } from './trace.ts';
 
-const MOST_PAIRS = 6;
+/** A quarter of the way in, the objects are taking shape and the pushes are still strong. */
+const FIRST_PROGRESS = 0.25;
 
 /** A part of the view that follows the scrubber. */
 interface Figure {
   root: HTMLElement;
   show(moment: Moment, index: number): void;
 }
-
-const largest = (values: Iterable<number>): number => [...values].reduce((most, value) => Math.max(most, value), 0);
-const signed = (value: number, digits: number): string => {
-  const size = Math.abs(value).toFixed(digits);
-  return Number(size) === 0 ? size : (value < 0 ? '−' : '+') + size;
-};
 
 function guessFigure({ backend }: Report): Figure {
   const canvas = element('canvas', { role: 'img', 'aria-label': 'The model’s guess at this step' });
@@ -30,91 +26,78 @@ function guessFigure({ backend }: Report): Figure {
   };
 }
 
-function conceptFigures(concepts: string[], repelled: Set<string>, moments: Moment[], lifts: number[]): Figure[] {
-  const hardest = largest(moments.flatMap(({ pushes }) => pushes.map(largest)));
-  const strongest = largest(moments.flatMap(({ strengths }) => strengths)) || 1;
-  return concepts.map((name, at) => {
+const conceptFigures = ({ concepts, hardest }: Explanation): Figure[] =>
+  concepts.map(({ name, title, verdict, strengths }, at) => {
     const canvas = element('canvas', { role: 'img', 'aria-label': `Heat map of the push of ${name}` });
-    const line = sparkline(
-      moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest),
-      0,
+    const line = sparkline(strengths, 0);
+    const caption = element(
+      'figcaption',
+      {},
+      element('strong', {}, title),
+      element('span', { class: 'estimate' }, verdict),
     );
-    const lift = lifts[at] ?? 0;
-    const verdict = `Estimate: ${lift > 0 ? 'present' : 'absent'} (${signed(lift, 1)})`;
-    const title = element('strong', {}, repelled.has(name) ? `${name}, pushed away` : name);
-    const caption = element('figcaption', {}, title, element('span', { class: 'estimate' }, verdict));
     return {
       root: element('figure', { class: 'push' }, canvas, line.root, caption),
-      show({ pushes }, index) {
+      show({ pushes, guess }, index) {
         const push = pushes[at];
-        if (push) paint(canvas, heatMap(push, hardest), 'cpu');
+        if (push) paint(canvas, heatMap(push, guess.width, hardest), 'cpu');
         line.mark(index);
       },
     };
   });
-}
 
-/** The pairs that interfere most, in an order that holds still under the scrubber. */
-function pairFigures(concepts: string[], moments: Moment[]): Figure[] {
-  const pairs = concepts.flatMap((second, column) =>
-    concepts.slice(0, column).map((first, row) => {
-      const cosineAt = ({ cosines }: Moment): number => cosines[row]?.[column] ?? 0;
-      return { first, second, cosineAt, peak: largest(moments.map((moment) => Math.abs(cosineAt(moment)))) };
-    }),
-  );
+function pairFigures({ pairs }: Explanation): Figure[] {
   const note = find('p', 'pairs-note');
   note.hidden = pairs.length > 0 && pairs.length <= MOST_PAIRS;
   note.textContent =
     pairs.length === 0
       ? 'It takes two concepts to interfere.'
       : `The strongest ${MOST_PAIRS} of ${pairs.length} pairs.`;
-  pairs.sort((a, b) => b.peak - a.peak);
-  return pairs.slice(0, MOST_PAIRS).map(({ first, second, cosineAt }) => {
-    const [line, reading] = [sparkline(moments.map(cosineAt), -1), element('span', { class: 'reading' })];
+  return pairs.slice(0, MOST_PAIRS).map(({ first, second, cosines }) => {
+    const [line, reading] = [sparkline(cosines, -1), element('span', { class: 'reading' })];
     const names = element('span', { class: 'names' }, first, element('i', {}, ' with '), second);
     return {
       root: element('li', {}, names, line.root, reading),
-      show(moment, index) {
-        reading.textContent = signed(cosineAt(moment), 2);
+      show(_, index) {
+        reading.textContent = signed(cosines[index] ?? 0, 2);
         line.mark(index);
       },
     };
   });
 }
 
-export function whyPanel(): Panel {
+export function whyPanel(): Panel & { progress(): number } {
   const scrubber = find('input', 'scrubber');
   let [moments, figures]: [Moment[], Figure[]] = [[], []];
+  let progress = FIRST_PROGRESS;
 
   function showMoment(): void {
     const moment = moments[scrubber.valueAsNumber];
     if (!moment) return;
-    const step = `Step ${moment.step} of ${moments.at(-1)?.step ?? 0}`;
-    scrubber.ariaValueText = step;
-    find('span', 'scrubber-reading').textContent = `${step}, noise ${Number(moment.sigma.toPrecision(2))}`;
+    scrubber.ariaValueText = find('span', 'scrubber-reading').textContent = stepCaption(moment, moments);
     for (const figure of figures) figure.show(moment, scrubber.valueAsNumber);
   }
-  scrubber.addEventListener('input', showMoment);
+  scrubber.addEventListener('input', () => {
+    progress = scrubber.valueAsNumber / Math.max(1, moments.length - 1);
+    showMoment();
+  });
 
   return {
+    progress: () => progress,
     show: ({ state: { expression, settings, seed } }) => [expression, settings, seed],
-    async draw({ open: { model } }, report, signal) {
-      const terms = conceptsIn(groupOf(await model.parse(report.sampled)));
-      const repelled = new Set(report.concepts);
-      for (const { concept, isRepelled } of terms) if (!isRepelled) repelled.delete(conceptText(concept));
-      const traced = await trace(model, report, signal);
-      const isSameLength = traced.moments.length === moments.length;
+    async draw({ open: { model } }, signal) {
+      const report = await finishedPicture(signal);
+      const explanation = await explain(model, report, signal);
       release(moments);
-      moments = traced.moments;
+      moments = explanation.moments;
 
-      const pictures = [guessFigure(report), ...conceptFigures(report.concepts, repelled, moments, traced.lifts)];
-      const pairs = pairFigures(report.concepts, moments);
+      const pictures = [guessFigure(report), ...conceptFigures(explanation)];
+      const pairs = pairFigures(explanation);
       figures = [...pictures, ...pairs];
       find('div', 'pushes').replaceChildren(...pictures.map(({ root }) => root));
       find('ul', 'pairs').replaceChildren(...pairs.map(({ root }) => root));
       scrubber.max = String(moments.length - 1);
-      // A quarter of the way in, the objects are taking shape and the pushes are still strong.
-      if (!isSameLength) scrubber.valueAsNumber = Math.floor(moments.length / 4);
+      scrubber.valueAsNumber = Math.round(progress * (moments.length - 1));
       showMoment();
     },
   };

@@ -23,12 +23,14 @@ export function grip(handle: HTMLElement, frame: Element, actions: Grip): void {
   handle.addEventListener('pointerdown', (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
     handle.setPointerCapture(event.pointerId);
+    handle.toggleAttribute('data-held', true);
     drag = { start: pointerPoint(event, frame), move: actions.take() };
   });
   handle.addEventListener('pointermove', (event) => {
     if (event.isPrimary) drag?.move(offset(drag.start, pointerPoint(event, frame)));
   });
   handle.addEventListener('lostpointercapture', () => {
+    handle.toggleAttribute('data-held', false);
     drag = undefined;
     actions.release();
   });

@@ -38,7 +38,7 @@ export function mountGround(store: Store, chosen: () => Concept): void {
   });
   ground.addEventListener('click', (event) => {
     const concept = chosen();
-    if (isBox || !concept.subject) return;
+    if (isBox || event.detail > 1 || !concept.subject) return;
     const point = movedPoint(pointerPoint(event, ground), [0, 0], rangeOf(store.now.open));
     store.edit(adding({ ...concept, point }));
   });

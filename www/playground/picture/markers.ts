@@ -3,11 +3,12 @@ import type { Point } from '../../api/types.ts';
 import { element, find, refill } from '../dom.ts';
 import { rangeOf } from '../state/library.ts';
 import type { Store } from '../state/store.ts';
-import { type Box, conceptsIn, conceptText, type Edit, editing, groupOf, isGroup } from '../state/terms.ts';
+import { type Box, conceptsIn, conceptText, type Edit, editing, isGroup } from '../state/terms.ts';
 import { type Place, placesIn, removing, type Term } from '../state/terms.ts';
 import { movedBox, movedPoint, placeAt, placeOver, resizedBox } from './geometry.ts';
 import { grip } from './grip.ts';
-import { hasLayout, watchReport } from './picture.ts';
+import { type Offer, watchLayout } from './layout.ts';
+import { untangle } from './untangle.ts';
 
 interface Marker {
   root: HTMLElement;
@@ -33,20 +34,23 @@ function handle(store: Store, key: string, take: () => (by: Point) => Edit, remo
   return made;
 }
 
-function ring(store: Store, { id }: Term, point: Point): Marker {
+function ring(store: Store, id: number, point: Point, pinOf: (id: number) => Edit | undefined): Marker {
   // The ring moves at once, and the expression follows when the worker has parsed it.
-  const take = (start = point) => {
+  const take = (start = point, pin = pinOf(id)) => {
     return (by: Point): Edit => {
       const moved = (point = movedPoint(start, by, rangeOf(store.now.open)));
       placeAt(root, moved);
-      return editing(id, ({ body }) => Object.assign(body, { point: moved }));
+      return (expression) => {
+        if (!conceptsIn(expression).some(({ term, concept }) => term.id === id && concept.point)) pin?.(expression);
+        editing(id, ({ body }) => Object.assign(body, { point: moved }))(expression);
+      };
     };
   };
   const root = handle(
     store,
     `ring-${id}`,
     take,
-    removing((term) => term.id === id),
+    removing((term) => term.id === id && pointOf(term) !== undefined),
   );
   const tag = element('span', { class: 'tag' });
   root.append(tag);
@@ -94,60 +98,51 @@ function rectangle(store: Store, { id }: Term, box: Box): Marker {
   };
 }
 
-/** The places that grounding chose. They are not in the expression, so they cannot be moved. */
-function mountLayout(store: Store): void {
-  const layer = find('div', 'layout-marks');
-  let latest: unknown;
-  watchReport((report) => {
-    latest = report;
-    if (!report || !hasLayout(report)) {
-      layer.replaceChildren();
-      return;
-    }
-    const { model } = store.now.open;
-    const conceptsOf = async (text: string) =>
-      conceptsIn(groupOf(await model.parse(text))).map(({ concept }) => concept);
-    Promise.all([conceptsOf(report.expression), conceptsOf(report.sampled)]).then(
-      ([asked, sampled]) => {
-        if (latest !== report) return;
-        const typed = new Set(asked.map(conceptText));
-        const marks = sampled.flatMap((concept) => {
-          if (!concept.point || typed.has(conceptText(concept))) return [];
-          const mark = element('div', { class: 'ring drawn' }, element('span', { class: 'tag' }, concept.name));
-          placeAt(mark, concept.point);
-          return [mark];
-        });
-        layer.replaceChildren(...marks);
-      },
-      // The last frame of one model can arrive after the change to another, which does not know its words.
-      () => layer.replaceChildren(),
-    );
-  });
-}
-
 export function mountMarkers(store: Store): void {
   let markers = new Map<string, Marker>();
-  store.watchSettled(({ root }) => {
+  let offers: Offer[] = [];
+  let settled = store.now;
+
+  function showMarkers(): void {
     const wanted = new Map<string, Marker>();
-    const want = (key: string, place: Place, make: () => Marker): void => {
+    const want = (key: string, place: Place, make: () => Marker): Marker => {
       const marker = markers.get(key) ?? make();
       marker.show(place);
       wanted.set(key, marker);
+      return marker;
     };
-    for (const place of placesIn(root)) {
+    for (const place of placesIn(settled.root)) {
       const { term } = place;
       const [point, box] = [pointOf(term), term.box];
       if (box) want(`box-${term.id}`, place, () => rectangle(store, term, box));
-      if (point) want(`ring-${term.id}`, place, () => ring(store, term, point));
+      if (point) want(`ring-${term.id}`, place, () => ring(store, term.id, point, pinOf));
     }
-    // Putting an element back would end its drag.
-    if ([...wanted.keys()].join() !== [...markers.keys()].join()) {
-      refill(
-        frame,
-        [...wanted.values()].map((marker) => marker.root),
-      );
+    // A dashed ring has the key of the term that it would become, so one drag both pins it and moves it.
+    for (const { term, point } of offers.filter(({ term }) => !wanted.has(`ring-${term.id}`))) {
+      const place = { term, parent: settled.root, isRepelled: false };
+      want(`ring-${term.id}`, place, () => ring(store, term.id, point, pinOf)).root.classList.add('drawn');
+    }
+    // Putting an element back would end its drag, so those that stay are left where they are.
+    const roots = [...wanted.values()].map((marker) => marker.root);
+    if (!frame.querySelector('[data-held]')) {
+      if (roots.length !== frame.children.length || roots.some((root, at) => frame.children[at] !== root))
+        refill(frame, roots);
+    } else {
+      for (const [key, { root }] of markers) if (!wanted.has(key)) root.remove();
+      frame.append(...roots.filter((root) => !root.isConnected));
     }
     markers = wanted;
+    untangle(frame);
+  }
+
+  const pinOf = (id: number): Edit | undefined => offers.find(({ term }) => term.id === id)?.pin;
+  store.watchSettled((snapshot) => {
+    settled = snapshot;
+    showMarkers();
   });
-  mountLayout(store);
+  watchLayout(store, (found) => {
+    offers = found;
+    showMarkers();
+  });
+  new ResizeObserver(() => untangle(frame)).observe(frame);
 }

@@ -2,14 +2,18 @@
 import type { Report } from '../../api/index.ts';
 import { abortable } from '../../engine/abortable.ts';
 import { element, find, withCode } from '../dom.ts';
-import { refuse } from '../notice.ts';
+import type { OpenModel } from '../state/library.ts';
 import { pictureAttributes, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 
 /** Pictures up to this wide are pixel art, which smoothing would spoil. */
 const PIXEL_ART_SIZE = 32;
+const DRAFT_STEPS = 3;
+const REST_MS = 300;
 
 export const sampler = find('conjoin-sampler', 'picture');
+
+export const isPixelArt = ({ model }: OpenModel): boolean => model.info.size <= PIXEL_ART_SIZE;
 
 export function requestPicture(state: State, file?: File): void {
   sampler.modelFile = file;
@@ -19,13 +23,21 @@ export function requestPicture(state: State, file?: File): void {
   }
 }
 
-/** Resolves once the picture that was last asked for is finished. */
+/** The widget shows a draft, which nothing else should take for the picture. */
+let isDraft = false;
+
+/** Resolves once the picture that was last asked for is finished, and rejects if it cannot be drawn. */
 export async function finishedPicture(signal: AbortSignal): Promise<Report> {
-  if (sampler.state === 'done' && sampler.report) return sampler.report;
-  const done = new Promise<Report>((resolve) => {
-    sampler.addEventListener('done', ({ detail }) => resolve(detail), { once: true, signal });
-  });
-  return abortable(done, signal);
+  while (isDraft || (sampler.state !== 'done' && sampler.state !== 'error')) {
+    const waiting = new AbortController();
+    const ended = new Promise((resolve) => {
+      for (const type of ['done', 'error'] as const)
+        sampler.addEventListener(type, resolve, { signal: waiting.signal });
+    });
+    await abortable(ended, signal).finally(() => waiting.abort());
+  }
+  if (sampler.error || !sampler.report) throw sampler.error ?? new Error('there is no picture');
+  return sampler.report;
 }
 
 /** Calls back when a sampling's first frame arrives or its layout changes, and with nothing when it fails. */
@@ -56,15 +68,36 @@ function showWhatRan(report: Report | undefined): void {
   find('p', 'layout-text').replaceChildren(element('code', {}, report?.sampled ?? ''));
 }
 
+/** While a ring or a slider is moving, the picture is a quick draft. It is finished when the pointer rests. */
+function followStore(store: Store): void {
+  let isPressed = false;
+  let resting: ReturnType<typeof setTimeout> | undefined;
+  const request = (asDraft: boolean): void => {
+    const { state, open } = store.now;
+    const { steps = open.model.info.defaults.steps } = state.settings;
+    clearTimeout(resting);
+    isDraft = asDraft && steps > DRAFT_STEPS;
+    if (isDraft) resting = setTimeout(() => request(false), REST_MS);
+    requestPicture(isDraft ? { ...state, settings: { ...state.settings, steps: DRAFT_STEPS } } : state, open.file);
+  };
+  for (const type of ['pointermove', 'pointerup', 'pointercancel'] as const) {
+    addEventListener(type, ({ buttons }) => {
+      isPressed = buttons > 0;
+      if (isDraft && !isPressed) request(false);
+    });
+  }
+  let requested: string | undefined;
+  store.watch(({ state }) => {
+    const wanted = JSON.stringify([state.model, pictureAttributes(state)]);
+    if (wanted !== requested) request(isPressed);
+    requested = wanted;
+  });
+}
+
 export function mountPicture(store: Store): void {
-  store.watch(({ state, open }) => {
-    requestPicture(state, open.file);
-    document.body.classList.toggle('pixel-art', open.model.info.size <= PIXEL_ART_SIZE);
+  followStore(store);
+  store.watch(({ open }) => {
+    document.body.classList.toggle('pixel-art', isPixelArt(open));
   });
   watchReport(showWhatRan);
-  find('button', 'keep-layout').addEventListener('click', () => {
-    store
-      .open({ expression: sampler.report?.sampled ?? store.now.state.expression })
-      .catch((error: unknown) => refuse('The layout could not be kept', error));
-  });
 }

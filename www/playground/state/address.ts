@@ -1,49 +1,63 @@
-import { toFragment } from './link.ts';
-import type { State } from './state.ts';
-
-/** Safari throws after 100 calls to the History API in 10 seconds, and a drag makes more changes than that. */
+/** A drag's changes are written once it pauses. */
 const SETTLE_MS = 250;
+/** Safari throws after 100 calls to the History API in 30 seconds, and a held key makes more changes than that. */
+const BURST = 20;
+const SPACING_MS = 400;
 
-/** Anything that stands for one drag, or one spell of typing. Its changes share an entry, so Back undoes them all. */
-export type Gesture = object;
+export interface Entry {
+  fragment: string;
+  /** Text that could not be read. It is no part of a link, and still outlasts a reload. */
+  unread?: string;
+}
 
-/** Only the fragment differs from the page's own URL, which is all that a page opened from disk may change. */
-const urlOf = (state: State): URL => new URL(toFragment(state), location.href);
+export const entryInAddress = (): Entry => ({
+  fragment: location.hash,
+  unread: (history.state as Partial<Entry> | null)?.unread,
+});
 
-/** Keeps the state in the address bar, and earlier states in the history. */
+/** Keeps the page's state in the address bar. Changes that come faster than the browser allows share an entry. */
 export class Address {
-  #gesture?: Gesture;
-  #unwritten?: State;
+  #unwritten?: Entry & { isNew: boolean };
   #timer?: ReturnType<typeof setTimeout>;
+  /** When the calls so far would have ended, had they been evenly spaced. */
+  #busyUntil = 0;
 
   constructor() {
-    addEventListener('popstate', () => (this.#gesture = this.#unwritten = undefined));
+    addEventListener('popstate', () => (this.#unwritten = undefined));
   }
 
-  record(state: State, gesture?: Gesture): void {
-    if (gesture !== undefined && gesture === this.#gesture) {
-      this.#unwritten = state;
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.#flush(), SETTLE_MS);
-    } else {
-      this.endGesture();
-      this.#gesture = gesture;
-      history.pushState(null, '', urlOf(state));
+  push(entry: Entry): void {
+    this.flush();
+    this.#unwritten = { ...entry, isNew: true };
+    this.flush();
+  }
+
+  /** Overwrites the present entry, soon. */
+  replace(entry: Entry): void {
+    this.#unwritten = { ...entry, isNew: this.#unwritten?.isNew ?? false };
+    this.#flushIn(SETTLE_MS);
+  }
+
+  flush(): void {
+    if (!this.#unwritten) return;
+    const now = performance.now();
+    if (this.#busyUntil - now < BURST * SPACING_MS) {
+      this.#busyUntil = Math.max(now, this.#busyUntil) + SPACING_MS;
+      const { fragment, unread, isNew } = this.#unwritten;
+      try {
+        // Only the fragment differs from the page's own URL, which is all that a page opened from disk may change.
+        history[isNew ? 'pushState' : 'replaceState']({ unread }, '', new URL(fragment, location.href));
+        this.#unwritten = undefined;
+        return;
+      } catch {
+        // The browser's limit was lower than ours. The entry waits.
+      }
     }
+    this.#flushIn(SPACING_MS);
   }
 
-  /** Overwrites the present entry. */
-  correct(state: State): void {
-    history.replaceState(null, '', urlOf(state));
-  }
-
-  endGesture(): void {
-    this.#flush();
-    this.#gesture = undefined;
-  }
-
-  #flush(): void {
-    if (this.#unwritten) this.correct(this.#unwritten);
-    this.#unwritten = undefined;
+  #flushIn(milliseconds: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), milliseconds);
   }
 }

@@ -5,6 +5,8 @@ export interface OpenModel {
   key: string;
   name: string;
   model: Model;
+  /** The start of its file's hash. */
+  weights: string;
   /** Where it came from, if it is not shipped. */
   file?: File;
   /** Each label as it must be typed. A model of scenes has none. */
@@ -13,16 +15,30 @@ export interface OpenModel {
 
 const FILE_PREFIX = 'file-';
 
-export const keyOfFile = (hash: string): string => FILE_PREFIX + hash.slice(0, 12);
+export const weightsOf = (hash: string): string => hash.slice(0, 12);
+export const keyOfFile = (hash: string): string => FILE_PREFIX + weightsOf(hash);
+export const isFileKey = (key: string): boolean => key.startsWith(FILE_PREFIX);
+
+/** The weights that release 0.1.0 shipped. Its links do not name them, and its PNGs name nothing else. */
+export const FIRST_RELEASE = new Map([
+  ['scenes', '67a04de5fe3b'],
+  ['faces', '880f07e4a3d6'],
+]);
 
 async function describe(model: Model, key: string, file?: File): Promise<OpenModel> {
   const { vocabulary } = model.info;
   const names = vocabulary.kind === 'labels' ? vocabulary.labels : [];
   const labels = await Promise.all(names.map(async (name) => (await model.parse(label(name))).text));
-  return { key, name: file?.name ?? key, model, file, labels };
+  return { key, name: file?.name ?? key, model, weights: weightsOf(model.info.hash), file, labels };
 }
 
-/** The shipped models, and the files that the visitor has opened. Each stays loaded, so that Back can return to it. */
+export const canRead = ({ model }: OpenModel, expression: string): Promise<boolean> =>
+  model.parse(expression).then(
+    () => true,
+    () => false,
+  );
+
+/** The shipped models, and the files that the visitor has opened. Each stays loaded, so that Undo can return to it. */
 export class Library {
   readonly #open = new Map<string, OpenModel>();
 
@@ -37,8 +53,7 @@ export class Library {
   async get(key: string): Promise<OpenModel> {
     const known = this.#open.get(key);
     if (known) return known;
-    if (key.startsWith(FILE_PREFIX))
-      throw new Error('it needs a model file, which a link cannot carry; open that file');
+    if (isFileKey(key)) throw new Error('it needs a model file, which a link cannot carry; open that file');
     if (!shippedModels.includes(key)) throw new Error(`there is no model \`${key}\`, only ${shippedModels.join(', ')}`);
     return this.#keep(await describe(await loadModel(key, { backend: this.backend }), key));
   }
@@ -47,24 +62,36 @@ export class Library {
     // A copy, because training may write over the file while the page still needs it.
     const copy = new File([await file.arrayBuffer()], file.name);
     const model = await loadModel(copy, { backend: this.backend });
-    const key = keyOfFile(model.info.hash);
-    const known = this.#open.get(key);
-    if (known) model.dispose();
-    return known ?? this.#keep(await describe(model, key, copy));
+    return this.#keep(await describe(model, keyOfFile(model.info.hash), copy));
   }
 
-  /** Looks among the loaded models first, and downloads the other shipped ones only if it must. */
-  async withHash(hash: string): Promise<OpenModel | undefined> {
-    for (const key of [...this.#open.keys(), ...shippedModels]) {
-      const open = await this.get(key);
-      if (open.model.info.hash === hash) return open;
+  /** The model with these weights, if it is loaded. */
+  withWeights(weights: string): OpenModel | undefined {
+    return [...this.#open.values()].find((open) => open.weights === weights);
+  }
+
+  /** The model that drew a picture, or else the likeliest to stand in for it. It downloads no more than it must. */
+  async makerOf(weights: string, expression: string, present: OpenModel): Promise<OpenModel | undefined> {
+    const loaded = this.withWeights(weights);
+    if (loaded) return loaded;
+    const successor = shippedModels.find((name) => FIRST_RELEASE.get(name) === weights);
+    if (successor !== undefined) return this.get(successor);
+    const others = [present];
+    for (const name of shippedModels) {
+      const open = await this.get(name);
+      if (open.weights === weights) return open;
+      others.push(open);
     }
+    for (const open of others) if (await canRead(open, expression)) return open;
     return undefined;
   }
 
+  /** Two loads of one model can overlap, and the first to arrive stays. */
   #keep(open: OpenModel): OpenModel {
-    this.#open.set(open.key, open);
-    return open;
+    const known = this.#open.get(open.key);
+    if (known) open.model.dispose();
+    else this.#open.set(open.key, open);
+    return known ?? open;
   }
 }
 

@@ -35,12 +35,38 @@ export function withSettings(settings: Partial<Settings>, change: Partial<Settin
   return merged.corrector === 'feynman-kac' ? merged : { ...merged, particles: undefined };
 }
 
-/** The attributes of a `<conjoin-sampler>` that decide its picture, apart from the model. */
-export function pictureAttributes({ expression, seed, settings }: State): Record<string, string | undefined> {
-  const { method, guidance, steps, solver, corrector, particles, bestOf } = settings;
-  const values = { expression, seed, method, guidance, steps, solver, corrector, particles, 'best-of': bestOf };
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value?.toString()]));
+/** The widget's attribute for each setting. A link's field, and the page's control, have the same name. */
+export const SETTING_ATTRIBUTES = {
+  method: 'method',
+  guidance: 'guidance',
+  steps: 'steps',
+  solver: 'solver',
+  corrector: 'corrector',
+  particles: 'particles',
+  bestOf: 'best-of',
+} as const satisfies Record<keyof Settings, string>;
+
+const SETTING_NAMES = Object.keys(SETTING_ATTRIBUTES) as (keyof Settings)[];
+
+/** The engine's numbers are in single precision, where 2.3 is 2.299999952316284. This gives 2.3 again. */
+export function shortest(value: number): number {
+  if (Number.isInteger(value)) return value;
+  const candidates = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
+  return candidates.find((candidate) => Math.fround(candidate) === Math.fround(value)) ?? value;
 }
+
+/** The settings alone, as a person would write them. */
+export const settingsIn = (source: Partial<Settings>): Partial<Settings> =>
+  Object.fromEntries(
+    SETTING_NAMES.map((name) => [name, typeof source[name] === 'number' ? shortest(source[name]) : source[name]]),
+  );
+
+/** The attributes of a `<conjoin-sampler>` that decide its picture, apart from the model. */
+export const pictureAttributes = ({ expression, seed, settings }: State): Record<string, string | undefined> => ({
+  expression,
+  seed: String(seed),
+  ...Object.fromEntries(SETTING_NAMES.map((name) => [SETTING_ATTRIBUTES[name], settings[name]?.toString()])),
+});
 
 export const withoutAbsent = (record: Record<string, string | undefined>): Record<string, string> =>
   Object.fromEntries(Object.entries(record).filter((entry): entry is [string, string] => entry[1] !== undefined));

@@ -1,39 +1,38 @@
-import { Address, type Gesture } from './address.ts';
-import type { Library, OpenModel } from './library.ts';
-import { toFragment } from './link.ts';
-import type { State } from './state.ts';
-import { type Edit, type Group, groupOf, groupText } from './terms.ts';
+import { Address } from './address.ts';
+import type { Library } from './library.ts';
+import { entryOf, requireReadable, type Snapshot, snapshotOf, withText } from './snapshot.ts';
+import type { State, View } from './state.ts';
+import { type Edit, groupText } from './terms.ts';
 
-/** A state whose model is loaded, and whose expression has parsed and is in canonical form. */
-export interface Snapshot {
-  state: State;
-  open: OpenModel;
-  /** A new object whenever the expression is set, even to the same text. */
-  root: Group;
-  /** The expression came from the text field, which must not be rewritten under the caret. */
-  isTyped: boolean;
-}
-
-export async function snapshotOf(state: State, library: Library): Promise<Snapshot> {
-  const open = await library.get(state.model);
-  const tree = await open.model.parse(state.expression);
-  return { state: { ...state, expression: tree.text }, open, root: groupOf(tree), isTyped: false };
-}
+/** Anything that stands for one drag, or one spell of typing. Its changes are undone together. */
+export type Gesture = object;
 
 type Step = (now: Snapshot) => Snapshot | Promise<Snapshot>;
 
+const MOST_UNDOS = 1000;
+
+const inView = (snapshot: Snapshot, view: View): Snapshot => ({ ...snapshot, state: { ...snapshot.state, view } });
+const summaryOf = (snapshot: Snapshot): string => JSON.stringify(entryOf(snapshot));
+
 /**
- * The page's state. Parsing is in the worker, so changes queue. One that fails leaves the state as it was.
- * Fires `change` when the visitor has changed something, and `refusal` when `edit` has failed.
+ * The page's state, and its past. Parsing is in the worker, so changes queue. One that fails leaves the state as it
+ * was. Fires `change` when the visitor's work has changed, `refusal` when `edit` has failed, and `wait` when
+ * `isWaiting` has changed.
  */
 export class Store extends EventTarget {
   readonly #address = new Address();
   readonly #views: ((snapshot: Snapshot) => void)[] = [];
+  readonly #past: Snapshot[] = [];
+  readonly #future: Snapshot[] = [];
+  readonly #lastWith = new Map<string, Snapshot>();
+  #now: Snapshot;
+  #gesture?: Gesture;
   #queue: Promise<unknown> = Promise.resolve();
   #queued = 0;
   /** Edits at the end of the queue, which others of the same gesture may join. */
   #batch?: { gesture: Gesture | undefined; edits: Edit[] };
-  #now: Snapshot;
+  /** What the visitor's newest wish is waiting for. */
+  #awaited?: Promise<unknown>;
 
   constructor(
     readonly library: Library,
@@ -44,6 +43,29 @@ export class Store extends EventTarget {
   }
 
   get now(): Snapshot {
+    return this.#now;
+  }
+
+  get canUndo(): boolean {
+    return this.#past.length > 0 || this.isWaiting;
+  }
+
+  get canRedo(): boolean {
+    return this.#future.length > 0;
+  }
+
+  get isWaiting(): boolean {
+    return this.#awaited !== undefined;
+  }
+
+  /** The visitor's work as it was when they last used this model. */
+  lastWith(model: string): Snapshot | undefined {
+    return model === this.#now.state.model ? this.#now : this.#lastWith.get(model);
+  }
+
+  /** Resolves when all that the visitor has done so far has taken effect. */
+  async settled(): Promise<Snapshot> {
+    await this.#queue;
     return this.#now;
   }
 
@@ -60,33 +82,42 @@ export class Store extends EventTarget {
     });
   }
 
-  /** Changes the model or the expression, and anything else with them. */
-  open(change: Partial<State>): Promise<void> {
-    return this.#change(({ state }) => snapshotOf({ ...state, ...change }, this.library));
+  /** Sets the expression, and anything else with it. */
+  open(change: Partial<Omit<State, 'model'>>): Promise<void> {
+    return this.#change(({ state, open }) => snapshotOf({ ...state, ...change }, open));
   }
 
-  /** Follows the address bar. If that fails, the address bar follows the page. */
-  visit(read: () => State): Promise<void> {
-    return this.#enqueue(async ({ state }) => {
-      try {
-        return await snapshotOf(read(), this.library);
-      } catch (error) {
-        this.#address.correct(state);
-        throw error;
-      }
-    });
+  /**
+   * A change that needs something slow, such as a download. The page stays in use meanwhile, and whatever the visitor
+   * does next takes its place. Resolves to whether it was made.
+   */
+  async after<Result>(
+    slow: Promise<Result>,
+    step: (result: Result, now: Snapshot) => Snapshot | Promise<Snapshot>,
+    { isInAddress = false } = {},
+  ): Promise<boolean> {
+    this.#await(slow);
+    await Promise.allSettled([slow]);
+    if (this.#awaited !== slow) return false;
+    await this.#change(async (now) => step(await slow, now), undefined, isInAddress);
+    return true;
   }
 
   set(change: (state: State) => Partial<Omit<State, 'model' | 'expression'>>, gesture?: Gesture): void {
     void this.#change((now) => ({ ...now, state: { ...now.state, ...change(now.state) } }), gesture);
   }
 
-  type(expression: string, gesture: Gesture): Promise<void> {
-    const step: Step = async ({ state }) => ({
-      ...(await snapshotOf({ ...state, expression }, this.library)),
-      isTyped: true,
+  /** Looking at another view is not an edit. */
+  show(view: View): void {
+    void this.#enqueue((now) => {
+      const next = inView(now, view);
+      if (view !== now.state.view) this.#address.push(entryOf(next));
+      return next;
     });
-    return this.#change(step, gesture);
+  }
+
+  type(text: string, gesture: Gesture): Promise<void> {
+    return this.#change((now) => withText(now, text), gesture);
   }
 
   edit(edit: Edit, gesture?: Gesture): void {
@@ -98,10 +129,11 @@ export class Store extends EventTarget {
     const batch = { gesture, edits: [edit] };
     const step: Step = async (now) => {
       if (this.#batch === batch) this.#batch = undefined;
+      requireReadable(now);
       const root = structuredClone(now.root);
       for (const apply of batch.edits) apply(root);
       const { text } = await now.open.model.parse(groupText(root));
-      return { ...now, state: { ...now.state, expression: text }, root, isTyped: false };
+      return { ...now, state: { ...now.state, expression: text }, root, text };
     };
     this.#change(step, gesture).catch((detail: unknown) => this.dispatchEvent(new CustomEvent('refusal', { detail })));
     this.#batch = batch;
@@ -109,18 +141,66 @@ export class Store extends EventTarget {
 
   endGesture(): void {
     this.#batch = undefined;
-    this.#queue = this.#queue.then(() => this.#address.endGesture());
+    this.#queue = this.#queue.then(() => {
+      this.#gesture = undefined;
+      this.#address.flush();
+    });
   }
 
-  #change(step: Step, gesture?: Gesture): Promise<void> {
-    return this.#enqueue(async (now) => {
-      const next = await step(now);
-      if (toFragment(next.state) !== toFragment(now.state)) {
-        this.#address.record(next.state, gesture);
-        this.dispatchEvent(new Event('change'));
-      }
+  /** Gives up a change that is still waiting, or else takes back the last one. */
+  undo(): void {
+    if (this.isWaiting) this.#await(undefined);
+    else this.#travel(this.#past, this.#future);
+  }
+
+  redo(): void {
+    this.#travel(this.#future, this.#past);
+  }
+
+  #travel(from: Snapshot[], to: Snapshot[]): void {
+    this.#await(undefined);
+    void this.#enqueue((now) => {
+      const found = from.pop();
+      if (!found) return now;
+      const next = inView(found, now.state.view);
+      to.push(now);
+      this.#gesture = undefined;
+      this.#address.push(entryOf(next));
+      this.dispatchEvent(new Event('change'));
       return next;
     });
+  }
+
+  #await(slow: Promise<unknown> | undefined): void {
+    if (slow === this.#awaited) return;
+    this.#awaited = slow;
+    this.dispatchEvent(new Event('wait'));
+  }
+
+  #change(step: Step, gesture?: Gesture, isInAddress = false): Promise<void> {
+    const done = this.#enqueue(async (now) => {
+      let next = now;
+      try {
+        next = await step(now);
+      } finally {
+        // If the page cannot follow the address bar, the address bar follows the page.
+        if (isInAddress) {
+          this.#address.replace(entryOf(next));
+          this.#address.flush();
+        }
+      }
+      if (summaryOf(next) === summaryOf(now)) return next;
+      const isContinued = gesture !== undefined && gesture === this.#gesture;
+      this.#gesture = gesture;
+      if (!isInAddress) this.#address[isContinued ? 'replace' : 'push'](entryOf(next));
+      if (summaryOf(inView(next, now.state.view)) === summaryOf(now)) return next;
+      if (!isContinued && this.#past.push(now) > MOST_UNDOS) this.#past.shift();
+      this.#future.length = 0;
+      this.dispatchEvent(new Event('change'));
+      return next;
+    });
+    this.#await(undefined);
+    return done;
   }
 
   #enqueue(step: Step): Promise<void> {
@@ -128,6 +208,7 @@ export class Store extends EventTarget {
     this.#queued++;
     const done = this.#queue.then(async () => {
       try {
+        this.#lastWith.set(this.#now.state.model, this.#now);
         this.#now = await step(this.#now);
       } finally {
         // After a failure too, so that a control goes back to the value that stands.

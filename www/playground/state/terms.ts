@@ -152,9 +152,25 @@ export const grouping = (id: number): Edit =>
     else parent.terms[index - 1] = newTerm({ join: parent.join === 'or' ? 'and' : 'or', terms: [above, term] });
   });
 
+function overlap(first?: Box, second?: Box): Box | undefined {
+  if (!first || !second) return first ?? second;
+  const from: Point = [Math.max(first.from[0], second.from[0]), Math.max(first.from[1], second.from[1])];
+  const to: Point = [Math.min(first.to[0], second.to[0]), Math.min(first.to[1], second.to[1])];
+  if (from[0] >= to[0] || from[1] >= to[1]) throw new Error('a term’s box lies outside the box of its group');
+  return { from, to };
+}
+
+/** The group's NOT, weight and box go to each of its terms. */
 export const ungrouping = (id: number): Edit =>
-  editing(id, (term, parent) => {
-    if (isGroup(term.body)) parent.terms.splice(parent.terms.indexOf(term), 1, ...term.body.terms);
+  editing(id, (group, parent) => {
+    if (!isGroup(group.body)) return;
+    const heirs = group.body.terms.map((term) => ({
+      ...term,
+      isNegated: term.isNegated !== group.isNegated,
+      weight: Number((term.weight * group.weight).toPrecision(7)),
+      box: overlap(term.box, group.box),
+    }));
+    parent.terms.splice(parent.terms.indexOf(group), 1, ...heirs);
   });
 
 /** Changes when terms come, go or move between groups, and not when their values do. */
