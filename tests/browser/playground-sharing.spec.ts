@@ -140,10 +140,7 @@ for (const link of readFileSync(join(VERSION_1, 'links.txt'), 'utf8').trim().spl
 
   test(`a version ${v} link opens whole: ${attributes.expression}`, async ({ page, site }) => {
     const playground = await Playground.open(page, site.url(`/${link}`));
-    const isRetrained = !readFileSync(join(ROOT, 'models', `${attributes.model}.safetensors`)).includes(
-      '\\"version\\":1,',
-    );
-    await expect(playground.notice).toHaveText(isRetrained ? /the picture will differ/ : '');
+    await expect(playground.notice).toHaveText(/the picture (will|may) differ/);
     await playground.draws(attributes.expression ?? '', attributes);
     await expect(page.locator(`#${view}-tab`)).toHaveAttribute('aria-selected', 'true');
     if (left && right) {

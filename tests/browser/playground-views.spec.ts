@@ -32,10 +32,10 @@ test('"Why this picture" maps each push, scrubs the steps, and gives estimates',
   ] as const) {
     const [hotX, hotY] = hotSpot(await pictureOn(panel.getByRole('img', { name: `push of ${name}` })));
     expect(Math.hypot(hotX - x, hotY - y), name).toBeLessThan(0.12);
-    await expect(panel.getByRole('figure').filter({ hasText: name })).toContainText('Estimate: present');
+    await expect(panel.getByRole('figure').filter({ hasText: name })).toContainText('✓ holds');
   }
-  await expect(panel.getByRole('figure').filter({ hasText: 'green, pushed away' })).toContainText('Estimate: absent');
-  await expect(panel.getByRole('listitem')).toHaveCount(3);
+  await expect(panel.getByRole('figure').filter({ hasText: 'green, pushed away' })).toContainText('✓ fails, as asked');
+  await expect(panel.locator('#pairs li')).toHaveCount(3);
 
   const guess = panel.getByRole('img', { name: 'guess' });
   expect(difference(await pictureOn(guess), picture)).toBeGreaterThan(1);

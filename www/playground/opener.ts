@@ -1,5 +1,5 @@
 // Opens what comes from outside the page: a link, a saved picture, or a model.
-import { readRecipe } from '../api/index.ts';
+import { readRecipe, type Recipe, type Redrawing } from '../api/index.ts';
 import { examplesFor, stateOf } from './examples.ts';
 import type { Entry } from './state/address.ts';
 import { canRead, isFileKey, keyOfFile, type Library, type OpenModel, weightsOf } from './state/library.ts';
@@ -19,8 +19,27 @@ type News = string | undefined;
 export const modelFor = async ({ state, weights = '' }: Link, library: Library): Promise<OpenModel> =>
   library.withWeights(weights) ?? library.get(state.model);
 
-export async function snapshotIn(link: Link, open: OpenModel, unread?: string): Promise<Snapshot> {
-  const snapshot = await snapshotOf(link.state, open);
+/** The settings that draw a recipe again. A first noise level that the model would choose anyway is left to it. */
+async function redrawing({ model }: OpenModel, recipe: Recipe): Promise<Redrawing> {
+  const { settings, difference } = await model.redrawing(recipe);
+  // A low one suits a layout, and would spoil whatever the visitor typed next.
+  const sampling = model.sample(recipe.expression, { method: settings.method, seed: recipe.seed, steps: 1 });
+  const usual = await sampling.finish().catch(() => undefined);
+  sampling.dispose();
+  usual?.image.close();
+  const firstSigma = settings.firstSigma === usual?.report.settings.firstSigma ? undefined : settings.firstSigma;
+  return { settings: withSettings(settingsIn(settings), { firstSigma }), difference };
+}
+
+export async function snapshotIn(
+  { state, weights, version }: Link,
+  open: OpenModel,
+  unread?: string,
+): Promise<Snapshot> {
+  // On the weights that it was made with, a version 1 sum started from less noise than a sum does now.
+  const isOldSum = version === 1 && state.settings.method === 'sum' && (weights ?? open.weights) === open.weights;
+  const { settings } = isOldSum ? await redrawing(open, { ...state, version, count: 1 }) : state;
+  const snapshot = await snapshotOf({ ...state, settings }, open);
   return unread === undefined ? snapshot : withText(snapshot, unread);
 }
 
@@ -34,18 +53,24 @@ async function isPng(file: File): Promise<boolean> {
 
 export class Opener {
   /** What a link or a picture holds, until its model file comes or the visitor moves on. */
-  #wanting?: State;
+  #wanting?: Link;
 
   constructor(private readonly store: Store) {
     store.addEventListener('change', () => (this.#wanting = undefined));
   }
 
   /** Call once a link has been opened, or has failed to. */
-  noteLink({ state, weights }: Link): News {
+  noteLink(link: Link): News {
+    const { state, weights, version } = link;
     const { open } = this.store.now;
-    if (isFileKey(state.model) && state.model !== open.key) this.#wanting = state;
-    if (weights === undefined || weights === open.weights) return undefined;
-    this.#wanting = { ...state, model: keyOfFile(weights) };
+    if (isFileKey(state.model) && state.model !== open.key) this.#wanting = link;
+    if (weights === undefined || weights === open.weights) {
+      const isExact = version !== 1 || state.settings.method === 'sum';
+      return isExact
+        ? undefined
+        : 'This link is from an earlier release, whose methods were not quite these, so the picture may differ.';
+    }
+    this.#wanting = { ...link, state: { ...state, model: keyOfFile(weights) } };
     return differs('This link');
   }
 
@@ -79,7 +104,7 @@ export class Opener {
     if (file.type.startsWith('image/')) throw new Error('only a PNG that Conjoin saved holds a recipe');
     const { store } = this;
     const isOpened = await store.after(store.library.add(file), async (open, now) => {
-      if (this.#wanting?.model === open.key) return snapshotOf(this.#wanting, open);
+      if (this.#wanting?.state.model === open.key) return snapshotIn(this.#wanting, open);
       return (await this.#carried(open, now)) ?? store.lastWith(open.key) ?? this.#fresh(open, now);
     });
     return `\`${file.name}\` is now ${isOpened ? 'the model' : 'in the list of models'}. It stays on this machine.`;
@@ -87,7 +112,8 @@ export class Opener {
 
   async #picture(file: File): Promise<News> {
     const { store } = this;
-    const { expression, seed, count, settings, model: hash } = await readRecipe(file);
+    const recipe = await readRecipe(file);
+    const { expression, seed, count, settings, model: hash, version } = recipe;
     const made: State = {
       ...store.now.state,
       model: keyOfFile(hash),
@@ -96,14 +122,23 @@ export class Opener {
       settings: withSettings(settingsIn(settings), {}),
       ...(count > 1 && { view: 'seeds' }),
     };
-    const isOpened = await store.after(store.library.makerOf(weightsOf(hash), expression, store.now.open), (open) => {
-      if (open) return snapshotOf(made, open);
-      this.#wanting = made;
-      throw new Error('it was made with another model; open that model’s file');
-    });
+    const wanting = { state: made, weights: weightsOf(hash), version };
+    let difference: string | undefined;
+    const isOpened = await store.after(
+      store.library.makerOf(wanting.weights, expression, store.now.open),
+      async (open) => {
+        if (!open) {
+          this.#wanting = wanting;
+          throw new Error('it was made with another model; open that model’s file');
+        }
+        const redrawn = await redrawing(open, recipe);
+        difference = redrawn.difference;
+        return snapshotOf({ ...made, settings: redrawn.settings }, open);
+      },
+    );
     if (!isOpened) return `\`${file.name}\` was not opened, because you changed the page while its model loaded.`;
-    if (store.now.open.weights === weightsOf(hash)) return undefined;
-    this.#wanting = made;
+    if (store.now.open.weights === wanting.weights) return difference && `\`${file.name}\`: ${difference}.`;
+    this.#wanting = wanting;
     return differs(`\`${file.name}\``);
   }
 

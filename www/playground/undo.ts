@@ -2,9 +2,11 @@
 import { find } from './dom.ts';
 import type { Store } from './state/store.ts';
 
-/** A field whose text is not yet in the state keeps the browser's own undo. */
+/** Whether a field is being typed in, and its text is not yet in the state. */
+export const isUncommitted = (field: Element): boolean => field.hasAttribute('data-uncommitted');
+
 const hasOwnUndo = (target: EventTarget | null): boolean =>
-  target instanceof Element && target.matches('dialog *, input[data-uncommitted]');
+  target instanceof Element && (target.matches('dialog *') || isUncommitted(target));
 
 export function mountUndo(store: Store): void {
   const [undo, redo] = [find('button', 'undo'), find('button', 'redo')];

@@ -3,12 +3,27 @@ import { button, element, find, refill } from '../dom.ts';
 import { glyph, icon } from '../glyph.ts';
 import { middleBox } from '../picture/geometry.ts';
 import type { Store } from '../state/store.ts';
-import { type Edit, editing, type Group, grouping, isGroup, type Join, outlineOf } from '../state/terms.ts';
+import {
+  type Edit,
+  editing,
+  type Group,
+  grouping,
+  isGroup,
+  isOneConcept,
+  type Join,
+  outlineOf,
+} from '../state/terms.ts';
 import { placesIn, removing, type Term, ungrouping } from '../state/terms.ts';
 import { type Segments, segments } from './segments.ts';
 import { followSlider } from './slider.ts';
 
-const JOINS: Record<Join, string> = { and: 'all of these', or: 'one of these', mean: 'between these' };
+const JOINS: Record<Join, string> = {
+  and: 'all of these',
+  or: 'one of these',
+  mean: 'between these',
+  only: 'these objects and no others',
+  joint: 'all of these, read as one concept',
+};
 const WEIGHTS = { least: -2, most: 4 };
 
 function joinControl(label: string, choose: (join: Join) => void): Segments<Join> {
@@ -104,16 +119,19 @@ export function mountBuilder(store: Store): void {
     return isGroup(body) ? element('li', { class: 'group' }, controls, list(body)) : element('li', {}, controls);
   }
 
-  const list = ({ terms }: Group): HTMLElement => element('ul', {}, ...terms.map(row));
+  const list = (group: Group): HTMLElement =>
+    element('ul', isOneConcept(group) ? { class: 'members' } : {}, ...group.terms.map(row));
   const empty = element('p', { class: 'empty' }, 'With no concepts, the model draws whatever it likes.');
 
-  store.watchSettled(({ root }) => {
+  store.watchSettled(({ root, open }) => {
+    const hasObjects = open.model.info.methods.includes('joint');
+    find('div', 'expression-card').classList.toggle('has-objects', hasObjects);
     if (outlineOf(root) !== outline) {
       outline = outlineOf(root);
       updates.clear();
       refill(container, [root.terms.length > 0 ? list(root) : empty]);
     }
-    rootJoin.root.classList.toggle('unneeded', root.terms.length < 2);
+    rootJoin.root.classList.toggle('unneeded', root.terms.length < (hasObjects ? 1 : 2));
     rootJoin.select(root.join);
     for (const { term } of placesIn(root)) updates.get(term.id)?.(term);
   });

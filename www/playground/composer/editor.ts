@@ -5,9 +5,14 @@ import { refuse } from '../notice.ts';
 import type { OpenModel } from '../state/library.ts';
 import type { Store } from '../state/store.ts';
 import { type Completion, completionsAt } from './completion.ts';
-import { RELATIONS } from './palette.ts';
+import { PLACES, RELATIONS } from './palette.ts';
 
-const OPERATORS = ['AND', 'OR', 'NOT', 'MEAN', 'IN'];
+const OPERATORS = ['AND', 'OR', 'NOT', 'MEAN', 'IN', 'ONLY', 'JOINT'];
+const BRACKETED = new Map([
+  ['MEAN', 'MEAN('],
+  ['ONLY', 'ONLY ('],
+  ['JOINT', 'JOINT ('],
+]);
 /** Most text is wrong half-way through a word, so an error waits for a pause. */
 const PAUSE_MS = 500;
 
@@ -19,8 +24,8 @@ const problem = find('p', 'text-problem');
 
 function wordsOf({ model, labels }: OpenModel): string[] {
   const { vocabulary } = model.info;
-  if (vocabulary.kind === 'labels') return [...labels, ...OPERATORS];
-  return [...vocabulary.colours, ...vocabulary.shapes, ...OPERATORS, 'at', ...RELATIONS, 'object'];
+  if (vocabulary.kind !== 'scenes') return [...labels, ...OPERATORS.slice(0, -2)];
+  return [...vocabulary.colours, ...vocabulary.shapes, ...OPERATORS, 'at', ...RELATIONS, ...PLACES, 'object'];
 }
 
 const highlighted = (text: string): (Node | string)[] =>
@@ -77,7 +82,7 @@ export function mountEditor(store: Store): void {
   }
 
   const accept = ({ word, start }: Completion): void =>
-    replace(start, field.selectionEnd, word === 'MEAN' ? 'MEAN(' : `${word} `);
+    replace(start, field.selectionEnd, BRACKETED.get(word) ?? `${word} `);
 
   function offer(completions: Completion[], index = 0): void {
     [offers, active] = [completions, index];

@@ -10,6 +10,7 @@ import { adding, type Concept, conceptsIn, type Group, isGroup, removing } from 
 import { segments } from './segments.ts';
 
 export const RELATIONS: Relation[] = ['left of', 'right of', 'in front of', 'behind'];
+export const PLACES: string[] = [];
 
 interface Palette {
   parts: Node[];

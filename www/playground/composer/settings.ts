@@ -1,31 +1,26 @@
 // The seed, the method and the sampler's settings.
+import { SETTINGS } from '../../api/generated.ts';
 import type { Method, Settings } from '../../api/types.ts';
-import { readRequest } from '../../widget/attributes.ts';
+import { propertyOf, readValue } from '../../widget/attributes.ts';
 import { find } from '../dom.ts';
 import { refuse } from '../notice.ts';
 import { sampler, watchReport } from '../picture/picture.ts';
-import { shortest, withSettings } from '../state/state.ts';
+import type { OpenModel } from '../state/library.ts';
+import { withSettings } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
-import { segments } from './segments.ts';
+import { isUncommitted } from '../undo.ts';
+import { type Segments, segments } from './segments.ts';
 import { followSlider } from './slider.ts';
 
-const METHODS: Record<Method, { title: string; meaning: string }> = {
-  sum: { title: 'Sum', meaning: 'The paper’s rule: add up the network’s pushes, just as they are written.' },
-  grounded: {
-    title: 'Grounded',
-    meaning: 'A plain search first gives each object a place. Then the pushes are added.',
-  },
+const MEANINGS: Record<Method, string> = {
+  sum: 'The paper’s rule: add up the network’s pushes, just as they are written.',
+  logic: 'The same sum, but NOT and OR push only as hard as the picture needs.',
+  grounded: 'A plain search first gives each object a place. Then the network draws them.',
+  joint: 'The network reads all that is joined by AND at once, with no sum and no search.',
 };
 const USUAL_MOST_GUIDANCE = 8;
 
-/** The setting that each field under "More settings" holds. A field's id is the widget's attribute. */
-const FIELDS = {
-  steps: 'steps',
-  solver: 'solver',
-  corrector: 'corrector',
-  particles: 'particles',
-  'best-of': 'bestOf',
-} as const;
+const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 function mountSeed(store: Store): void {
   const field = find('input', 'seed');
@@ -44,55 +39,76 @@ function mountSeed(store: Store): void {
   store.watchSettled(({ state }) => (field.value = String(state.seed)));
 }
 
+/** Each method that the model can sample by. */
+function mountMethods(store: Store, choose: (method: Method) => void): (method: Method) => void {
+  let shown: { open: OpenModel; control: Segments<Method> } | undefined;
+  return (method) => {
+    const { open } = store.now;
+    if (shown?.open !== open) {
+      const choices = open.model.info.methods.map((value) => ({ value, content: [capitalised(value)] }));
+      shown = { open, control: segments({ 'aria-label': 'Method', class: 'segments' }, choices, choose) };
+      find('div', 'method-choice').replaceChildren(shown.control.root);
+    }
+    shown.control.select(method);
+    find('span', 'method-meaning').textContent = MEANINGS[method];
+  };
+}
+
 export function mountSettings(store: Store): void {
   const change = (settings: Partial<Settings>, gesture?: object): void =>
     store.set((state) => ({ settings: withSettings(state.settings, settings) }), gesture);
 
-  const choices = Object.entries(METHODS).map(([value, { title }]) => ({ value: value as Method, content: [title] }));
-  const methods = segments({ 'aria-label': 'Method', class: 'segments' }, choices, (method) => change({ method }));
-  find('div', 'method-choice').append(methods.root);
+  const showMethod = mountMethods(store, (method) => change({ method }));
   const guidance = find('input', 'guidance');
   followSlider(store, guidance, (value) => change({ guidance: value }, guidance));
-  const showGuidance = (): void => {
-    const { state, open } = store.now;
-    // The model's choice depends on the expression and the method, so it is read off the picture.
-    const value = state.settings.guidance ?? (sampler.report?.settings ?? open.model.info.defaults).guidance;
-    guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value)));
-    guidance.valueAsNumber = value;
-    find('span', 'guidance-reading').textContent = `×${shortest(value)}`;
-  };
-  store.watchSettled(showGuidance);
-  watchReport(showGuidance);
 
-  const fields = Object.entries(FIELDS).map(([id, setting]) => {
-    const field = setting === 'solver' || setting === 'corrector' ? find('select', id) : find('input', id);
-    field.addEventListener('change', () => {
-      try {
-        const { options } = readRequest({ getAttribute: (name) => (name === id ? field.value : null) });
-        change({ [setting]: options[setting] });
-      } catch (error) {
-        refuse('That setting cannot be used', error);
-        change({});
-      }
-    });
-    return { field, setting };
-  });
+  // A field's id is the widget's attribute.
+  const fields = [...document.querySelectorAll<HTMLInputElement | HTMLSelectElement>('.fields :is(input, select)')].map(
+    (field) => {
+      const setting = propertyOf(field.id) as keyof Settings;
+      field.addEventListener('change', () => {
+        try {
+          change({ [setting]: readValue(field.id, field.value, SETTINGS[setting]) });
+        } catch (error) {
+          refuse('That setting cannot be used', error);
+          change({});
+        }
+      });
+      return { field, setting };
+    },
+  );
   find('button', 'reset-settings').addEventListener('click', () => store.set(() => ({ settings: {} })));
   // The cause of this error is likely to be in there.
   sampler.addEventListener('error', ({ detail }) => {
     if (detail.name === 'SettingsError') find('details', 'more-settings').open = true;
   });
 
-  store.watchSettled(({ state, open }) => {
-    const { defaults, vocabulary } = open.model.info;
-    const usual: Settings = { ...defaults, solver: 'ancestral', corrector: 'none', particles: 4, bestOf: 1 };
+  function show(): void {
+    const { state, open } = store.now;
+    const { defaults, hash } = open.model.info;
+    // These three of the model's choices depend on the expression, so they are read off the picture.
+    const ran = sampler.info?.hash === hash ? sampler.report?.settings : undefined;
+    const { method, guidance: usualGuidance, firstSigma } = ran ?? { ...defaults, firstSigma: defaults.sigmas[0] };
+    const usual: Settings = {
+      ...defaults,
+      method,
+      guidance: usualGuidance,
+      firstSigma,
+      solver: 'ancestral',
+      corrector: 'none',
+      particles: 4,
+      bestOf: 1,
+    };
     const value = <Name extends keyof Settings>(name: Name): Settings[Name] => state.settings[name] ?? usual[name];
-    // Grounding leaves every expression of labels as it is.
-    find('div', 'method-row').hidden = vocabulary.kind === 'labels';
-    methods.select(value('method'));
-    find('span', 'method-meaning').textContent = METHODS[value('method')].meaning;
-    for (const { field, setting } of fields) field.value = String(value(setting));
+
+    showMethod(value('method'));
+    guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value('guidance'))));
+    guidance.valueAsNumber = value('guidance');
+    find('span', 'guidance-reading').textContent = `×${value('guidance')}`;
+    for (const { field, setting } of fields) if (!isUncommitted(field)) field.value = String(value(setting));
     find('label', 'particles-field').hidden = value('corrector') !== 'feynman-kac';
-  });
+  }
+  store.watchSettled(show);
+  watchReport(() => void store.settled().then(show));
   mountSeed(store);
 }

@@ -3,7 +3,7 @@ import { download, fileName } from '../../saving/download.ts';
 import { find, withCode } from '../dom.ts';
 import { failure, refuse } from '../notice.ts';
 import { isPixelArt } from '../picture/picture.ts';
-import { requireReadable } from '../state/snapshot.ts';
+import { requireReadable, sizeOf } from '../state/snapshot.ts';
 import type { Store } from '../state/store.ts';
 import { FIGURES, type Order } from './figures.ts';
 
@@ -37,8 +37,7 @@ export function mountExport(store: Store, onScreen: () => Pick<Order, 'seeds' | 
   }
 
   function showSize(): void {
-    const { size } = store.now.open.model.info;
-    const sides = [size, size].map((side) => Math.max(1, Math.round(side * scale.valueAsNumber)));
+    const sides = sizeOf(store.now).map((side) => Math.max(1, Math.round(side * scale.valueAsNumber)));
     find('output', 'export-size').value = scale.validity.valid ? `${sides.join(' × ')} pixels a picture` : '';
   }
 
@@ -47,7 +46,7 @@ export function mountExport(store: Store, onScreen: () => Pick<Order, 'seeds' | 
     requireReadable(now);
     if (setUpFor !== now.open.key) {
       setUpFor = now.open.key;
-      scale.valueAsNumber = Math.ceil(USUAL_HEIGHT / now.open.model.info.size);
+      scale.valueAsNumber = Math.ceil(USUAL_HEIGHT / now.open.model.info.height);
       sharp.checked = isPixelArt(now.open);
     }
     showSize();

@@ -119,7 +119,7 @@ function curve(values: number[], marked: number, width: number): Drawable {
 
 async function why({ snapshot, scale, isSharp, progress, signal }: Order): Promise<Blob> {
   const report = await finishedPicture(signal);
-  const { moments, concepts, pairs, hardest } = await explain(snapshot.open.model, report, signal);
+  const { findings, moments, concepts, pairs, hardest } = await explain(snapshot.open.model, report, signal);
   try {
     const index = Math.round(progress * (moments.length - 1));
     const [moment, last] = [moments[index], moments.at(-1)];
@@ -127,11 +127,14 @@ async function why({ snapshot, scale, isSharp, progress, signal }: Order): Promi
     const enlarged = async (image: ImageData): Promise<Drawable> =>
       scaled(await createImageBitmap(image), scale, isSharp);
     const cells: Cell[] = [
-      { image: scaled(last.guess, scale, isSharp), caption: 'The finished picture' },
+      {
+        image: scaled(last.guess, scale, isSharp),
+        caption: ['The finished picture', ...findings.map(({ concept, text }) => `${concept}: ${text}`)].join('\n'),
+      },
       { image: scaled(moment.guess, scale, isSharp), caption: `The guess so far\n${stepCaption(moment, moments)}` },
     ];
     for (const [at, push] of moment.pushes.entries()) {
-      const caption = `The push of ${concepts[at]?.title ?? ''}\n${concepts[at]?.verdict ?? ''}`;
+      const caption = `The push of ${concepts[at]?.title ?? ''}\n${concepts[at]?.finding?.text ?? ''}`;
       cells.push({ image: await enlarged(heatMap(push, moment.guess.width, hardest)), caption });
     }
     for (const { first, second, cosines } of pairs.slice(0, MOST_PAIRS)) {

@@ -1,4 +1,5 @@
 // Two methods or samplers on one seed.
+import { SETTINGS } from '../../api/generated.ts';
 import type { Report, Settings } from '../../api/types.ts';
 import { describeSettings } from '../describe.ts';
 import { element, find } from '../dom.ts';
@@ -11,7 +12,9 @@ import { Print } from './print.ts';
 
 const TITLES: Record<Variant, string> = {
   sum: 'Sum method',
+  logic: 'Logic method',
   grounded: 'Grounded method',
+  joint: 'Joint method',
   ancestral: 'Ancestral solver',
   ddim: 'DDIM solver',
   'dpmpp-2m': 'DPM++ 2M solver',
@@ -20,9 +23,11 @@ const TITLES: Record<Variant, string> = {
   'best-of-4': 'Best of 4',
 };
 
-/** The methods do not differ on labels. */
-const variantsOf = ({ state, open }: Snapshot): [Variant, Variant] =>
-  state.compare ?? (open.model.info.vocabulary.kind === 'scenes' ? ['sum', 'grounded'] : ['ancestral', 'ddim']);
+/** At first, the paper's rule beside the model's own. */
+function variantsOf({ state, open }: Snapshot): [Variant, Variant] {
+  const { method } = open.model.info.defaults;
+  return state.compare ?? ['sum', method === 'sum' ? 'logic' : method];
+}
 
 function summary(report: Report): (Node | string)[] {
   const layout = [' A search drew this layout, and the network was given only ', element('code', {}, report.sampled)];
@@ -56,7 +61,11 @@ export function comparePanel(store: Store): Panel {
   return {
     show(snapshot) {
       const variants = variantsOf(snapshot);
-      for (const { index, choice } of sides) choice.value = variants[index];
+      const lacking: string[] = SETTINGS.method.filter((method) => !snapshot.open.model.info.methods.includes(method));
+      for (const { index, choice } of sides) {
+        for (const option of choice.options) option.disabled = lacking.includes(option.value);
+        choice.value = variants[index];
+      }
       const { expression, settings, seed } = snapshot.state;
       return [expression, settings, seed, variants];
     },

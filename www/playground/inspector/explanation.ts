@@ -1,14 +1,22 @@
 // What "Why this picture" says, for the page and for the exported figure.
-import type { Model, Report } from '../../api/index.ts';
-import { conceptsIn, conceptText, groupOf } from '../state/terms.ts';
+import type { ExpressionNode, Model, Report, Verdict } from '../../api/index.ts';
 import { type Moment, trace } from './trace.ts';
 
 export const MOST_PAIRS = 6;
 
+/** A verdict in words. A failure is a wanted concept that fails, or an unwanted one that holds. */
+export interface Finding {
+  concept: string;
+  text: string;
+  standing: 'fine' | 'unsure' | 'failure';
+}
+
 export interface Explanation {
+  /** Of the concepts as they were typed. */
+  findings: Finding[];
   moments: Moment[];
   /** In the order of each moment's pushes. `strengths` are over the moments, from 0 to 1. */
-  concepts: { name: string; title: string; verdict: string; strengths: number[] }[];
+  concepts: { name: string; title: string; finding?: Finding; strengths: number[] }[];
   /** Those that interfere most come first. */
   pairs: { first: string; second: string; cosines: number[] }[];
   /** The largest push on any pixel. */
@@ -29,27 +37,46 @@ export function signed(value: number, digits: number): string {
 export const stepCaption = ({ step, sigma }: Moment, moments: Moment[]): string =>
   `Step ${step} of ${moments.at(-1)?.step ?? 0}, noise ${Number(sigma.toPrecision(2))}`;
 
+function findingOf({ concept, outcome, probability, lift, wanted }: Verdict): Finding {
+  const measure = probability === undefined ? signed(lift, 1) : `${Math.round(100 * probability)}%`;
+  if (outcome === 'unsure') return { concept, standing: 'unsure', text: `? unsure (${measure})` };
+  if (wanted === undefined) return { concept, standing: 'fine', text: `${outcome} (${measure})` };
+  const isFailure = wanted !== (outcome === 'holds');
+  const remark = wanted ? '' : isFailure ? ', though ruled out' : ', as asked';
+  return {
+    concept,
+    standing: isFailure ? 'failure' : 'fine',
+    text: `${isFailure ? '✗' : '✓'} ${outcome}${remark} (${measure})`,
+  };
+}
+
+/** The concepts that the picture is pushed towards. */
+function wantedIn(node: ExpressionNode): string[] {
+  if (node.type === 'concept') return node.repelled ? [] : [node.text];
+  return 'terms' in node ? node.terms.flatMap(wantedIn) : wantedIn(node.term);
+}
+
 export async function explain(model: Model, report: Report, signal: AbortSignal): Promise<Explanation> {
-  const repelled = new Set(report.concepts);
-  for (const { concept, isRepelled } of conceptsIn(groupOf(await model.parse(report.sampled)))) {
-    if (!isRepelled) repelled.delete(conceptText(concept));
-  }
-  const { moments, lifts } = await trace(model, report, signal);
+  const wanted = wantedIn(await model.parse(report.sampled));
+  const { moments, verdicts } = await trace(model, report, signal);
   const strongest = largest(moments.flatMap(({ strengths }) => strengths)) || 1;
-  const concepts = report.concepts.map((name, at) => {
-    const lift = lifts[at] ?? 0;
-    return {
-      name,
-      title: repelled.has(name) ? `${name}, pushed away` : name,
-      verdict: `Estimate: ${lift > 0 ? 'present' : 'absent'} (${signed(lift, 1)})`,
-      strengths: moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest),
-    };
-  });
+  const concepts = report.concepts.map((name, at) => ({
+    name,
+    title: wanted.includes(name) ? name : `${name}, pushed away`,
+    finding: verdicts.sampled.map(findingOf)[at],
+    strengths: moments.map(({ strengths }) => (strengths[at] ?? 0) / strongest),
+  }));
   const pairs = report.concepts.flatMap((second, column) =>
     report.concepts
       .slice(0, column)
       .map((first, row) => ({ first, second, cosines: moments.map(({ cosines }) => cosines[row]?.[column] ?? 0) })),
   );
   pairs.sort((a, b) => largest(b.cosines) - largest(a.cosines));
-  return { moments, concepts, pairs, hardest: largest(moments.flatMap(({ pushes }) => pushes.map(largest))) };
+  return {
+    findings: verdicts.typed.map(findingOf),
+    moments,
+    concepts,
+    pairs,
+    hardest: largest(moments.flatMap(({ pushes }) => pushes.map(largest))),
+  };
 }

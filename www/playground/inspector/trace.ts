@@ -1,5 +1,5 @@
 // Samples the finished picture again, and keeps what each concept did on the way.
-import type { Model, Readout, Report } from '../../api/index.ts';
+import type { Model, Readout, Report, Verdict } from '../../api/index.ts';
 
 /** A long run is kept at about this many of its steps. */
 const MOST_MOMENTS = 50;
@@ -14,7 +14,8 @@ export interface Moment extends Omit<Readout, 'terms'> {
 
 export interface Trace {
   moments: Moment[];
-  lifts: number[];
+  /** Of the concepts as they were typed, and of those that pushed. */
+  verdicts: Record<'typed' | 'sampled', Verdict[]>;
 }
 
 const perPixel = (term: Float32Array): Float32Array =>
@@ -42,7 +43,9 @@ export async function trace(model: Model, report: Report, signal: AbortSignal): 
       const { terms, ...rest } = readout;
       moments.push({ ...rest, step, guess: image, pushes: terms.map(perPixel) });
     }
-    return { moments, lifts: report.concepts.length > 0 ? await sampling.lifts() : [] };
+    const typed = await sampling.verdicts();
+    const sampled = report.sampled === report.expression ? typed : await sampling.verdicts('sampled');
+    return { moments, verdicts: { typed, sampled } };
   } catch (error) {
     release(moments);
     throw error;

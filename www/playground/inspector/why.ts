@@ -27,14 +27,14 @@ function guessFigure({ backend }: Report): Figure {
 }
 
 const conceptFigures = ({ concepts, hardest }: Explanation): Figure[] =>
-  concepts.map(({ name, title, verdict, strengths }, at) => {
+  concepts.map(({ name, title, finding, strengths }, at) => {
     const canvas = element('canvas', { role: 'img', 'aria-label': `Heat map of the push of ${name}` });
     const line = sparkline(strengths, 0);
     const caption = element(
       'figcaption',
       {},
       element('strong', {}, title),
-      element('span', { class: 'estimate' }, verdict),
+      element('span', { class: 'estimate', 'data-standing': finding?.standing ?? '' }, finding?.text ?? ''),
     );
     return {
       root: element('figure', { class: 'push' }, canvas, line.root, caption),
@@ -94,6 +94,11 @@ export function whyPanel(): Panel & { progress(): number } {
       const pictures = [guessFigure(report), ...conceptFigures(explanation)];
       const pairs = pairFigures(explanation);
       figures = [...pictures, ...pairs];
+      find('ul', 'verdicts').replaceChildren(
+        ...explanation.findings.map(({ concept, text, standing }) =>
+          element('li', { 'data-standing': standing }, `${concept}: ${text}`),
+        ),
+      );
       find('div', 'pushes').replaceChildren(...pictures.map(({ root }) => root));
       find('ul', 'pairs').replaceChildren(...pairs.map(({ root }) => root));
       scrubber.max = String(moments.length - 1);

@@ -18,8 +18,11 @@ interface Marker {
 const frame = find('div', 'markers');
 
 const pointOf = ({ body }: Term): Point | undefined => (isGroup(body) ? undefined : body.point);
-const nameOf = ({ term: { body }, isRepelled }: Place): string =>
-  (isRepelled ? 'NOT ' : '') + (isGroup(body) ? `${body.join.toUpperCase()} group` : body.name);
+/** An alternative says so, because the picture may show another in its place. */
+const nameOf = ({ term, term: { body }, parent, isRepelled }: Place): string =>
+  (parent.join === 'or' ? (parent.terms[0] === term ? 'either ' : 'or ') : '') +
+  (isRepelled ? 'NOT ' : '') +
+  (isGroup(body) ? `${body.join.toUpperCase()} group` : body.name);
 
 function handle(store: Store, key: string, take: () => (by: Point) => Edit, removal: Edit): HTMLButtonElement {
   const made = element('button', { type: 'button', 'data-key': key, 'aria-describedby': 'marker-help' });

@@ -53,7 +53,8 @@ export function watchReport(show: (report: Report | undefined) => void): void {
   update();
 }
 
-export const hasLayout = ({ expression, sampled }: Report): boolean => sampled !== expression;
+export const hasLayout = ({ expression, sampled, settings }: Report): boolean =>
+  settings.method === 'grounded' && sampled !== expression;
 
 function showWhatRan(report: Report | undefined): void {
   const backend = find('output', 'backend');
@@ -61,6 +62,7 @@ function showWhatRan(report: Report | undefined): void {
   find('output', 'method').value = report?.settings.method ?? '';
   find('span', 'effort').textContent = report ? `${report.settings.steps} steps` : '';
   find('p', 'ran').style.visibility = report ? 'visible' : 'hidden';
+  find('ul', 'notes').replaceChildren(...(report?.notes ?? []).map((note) => element('li', {}, ...withCode(note))));
   const fallback = find('p', 'fallback');
   fallback.hidden = report?.fallback === undefined;
   fallback.replaceChildren(...withCode(`The CPU is drawing, because WebGPU is not in use: ${report?.fallback ?? ''}.`));

@@ -10,6 +10,8 @@ export interface Link {
   state: State;
   /** The start of the hash of the shipped model that drew it. */
   weights?: string;
+  /** Of a link that was read. */
+  version?: number;
 }
 
 /** The version comes last, so that a link that was cut short has none. */
@@ -45,6 +47,7 @@ export function fromFragment(fragment: string): Link {
       view: oneOf('view', fields.get('view') ?? 'why', VIEWS),
       compare: fields.has('left') || fields.has('right') ? [side('left'), side('right')] : undefined,
     },
+    version,
     weights: version === 1 ? FIRST_RELEASE.get(model) : (fields.get('weights') ?? undefined),
   };
   const unknown = [...fields.keys()].find((name) => !Object.hasOwn(fieldsOf(link), name));

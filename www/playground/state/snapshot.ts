@@ -41,3 +41,9 @@ export const entryOf = ({ state, open, text, mistake }: Snapshot): Entry => ({
   fragment: toFragment({ state, weights: open.file ? undefined : open.weights }),
   unread: mistake && text,
 });
+
+/** Of the picture, in pixels. */
+export const sizeOf = ({ open: { model } }: Snapshot): [width: number, height: number] => [
+  model.info.width,
+  model.info.height,
+];

@@ -1,4 +1,6 @@
-import type { Settings } from '../../api/index.ts';
+import { SETTINGS } from '../../api/generated.ts';
+import type { Method, Settings } from '../../api/types.ts';
+import { attributeOf } from '../../widget/attributes.ts';
 
 export const VIEWS = ['why', 'seeds', 'compare'] as const;
 export type View = (typeof VIEWS)[number];
@@ -6,14 +8,16 @@ export type View = (typeof VIEWS)[number];
 /** What one side of the side-by-side view changes in the visitor's settings. */
 export const VARIANTS = {
   sum: { method: 'sum' },
+  logic: { method: 'logic' },
   grounded: { method: 'grounded' },
+  joint: { method: 'joint' },
   ancestral: { solver: 'ancestral', corrector: 'none' },
   ddim: { solver: 'ddim', corrector: 'none' },
   'dpmpp-2m': { solver: 'dpmpp-2m', corrector: 'none' },
   langevin: { corrector: 'langevin' },
   'feynman-kac': { solver: 'ancestral', corrector: 'feynman-kac' },
   'best-of-4': { bestOf: 4 },
-} satisfies Record<string, Partial<Settings>>;
+} satisfies Record<string, Partial<Settings>> & Record<Method, { method: Method }>;
 export type Variant = keyof typeof VARIANTS;
 
 /** Everything that a link holds. */
@@ -35,37 +39,28 @@ export function withSettings(settings: Partial<Settings>, change: Partial<Settin
   return merged.corrector === 'feynman-kac' ? merged : { ...merged, particles: undefined };
 }
 
-/** The widget's attribute for each setting. A link's field, and the page's control, have the same name. */
-export const SETTING_ATTRIBUTES = {
-  method: 'method',
-  guidance: 'guidance',
-  steps: 'steps',
-  solver: 'solver',
-  corrector: 'corrector',
-  particles: 'particles',
-  bestOf: 'best-of',
-} as const satisfies Record<keyof Settings, string>;
+const SETTING_NAMES = Object.keys(SETTINGS) as (keyof Settings)[];
 
-const SETTING_NAMES = Object.keys(SETTING_ATTRIBUTES) as (keyof Settings)[];
-
-/** The engine's numbers are in single precision, where 2.3 is 2.299999952316284. This gives 2.3 again. */
-export function shortest(value: number): number {
-  if (Number.isInteger(value)) return value;
+/** Settings are in single precision, and some links hold 2.3 as 2.299999952316284. This gives 2.3 again. */
+function shortest(value: number): number {
   const candidates = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
-  return candidates.find((candidate) => Math.fround(candidate) === Math.fround(value)) ?? value;
+  return candidates.find((candidate) => Math.fround(candidate) === value) ?? value;
 }
 
 /** The settings alone, as a person would write them. */
 export const settingsIn = (source: Partial<Settings>): Partial<Settings> =>
   Object.fromEntries(
-    SETTING_NAMES.map((name) => [name, typeof source[name] === 'number' ? shortest(source[name]) : source[name]]),
+    SETTING_NAMES.map((name) => [
+      name,
+      typeof source[name] === 'number' && SETTINGS[name] === 'number' ? shortest(source[name]) : source[name],
+    ]),
   );
 
 /** The attributes of a `<conjoin-sampler>` that decide its picture, apart from the model. */
 export const pictureAttributes = ({ expression, seed, settings }: State): Record<string, string | undefined> => ({
   expression,
   seed: String(seed),
-  ...Object.fromEntries(SETTING_NAMES.map((name) => [SETTING_ATTRIBUTES[name], settings[name]?.toString()])),
+  ...Object.fromEntries(SETTING_NAMES.map((name) => [attributeOf(name), settings[name]?.toString()])),
 });
 
 export const withoutAbsent = (record: Record<string, string | undefined>): Record<string, string> =>

@@ -2,7 +2,7 @@ import { Address } from './address.ts';
 import type { Library } from './library.ts';
 import { entryOf, requireReadable, type Snapshot, snapshotOf, withText } from './snapshot.ts';
 import type { State, View } from './state.ts';
-import { type Edit, groupText } from './terms.ts';
+import { type Edit, groupText, reconciled } from './terms.ts';
 
 /** Anything that stands for one drag, or one spell of typing. Its changes are undone together. */
 export type Gesture = object;
@@ -132,8 +132,8 @@ export class Store extends EventTarget {
       requireReadable(now);
       const root = structuredClone(now.root);
       for (const apply of batch.edits) apply(root);
-      const { text } = await now.open.model.parse(groupText(root));
-      return { ...now, state: { ...now.state, expression: text }, root, text };
+      const tree = await now.open.model.parse(groupText(root));
+      return { ...now, state: { ...now.state, expression: tree.text }, root: reconciled(root, tree), text: tree.text };
     };
     this.#change(step, gesture).catch((detail: unknown) => this.dispatchEvent(new CustomEvent('refusal', { detail })));
     this.#batch = batch;

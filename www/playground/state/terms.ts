@@ -1,8 +1,10 @@
 // An expression as the builder shows it: groups of terms, each with its own NOT, weight and box.
 import { and, at, mean, not, or, weighted, within } from '../../api/expressions.ts';
+import type { Member } from '../../api/generated.ts';
 import type { ExpressionNode, ObjectDescription, Point } from '../../api/types.ts';
 
-export type Join = 'and' | 'or' | 'mean';
+/** To the network, an `only` or a `joint` is one concept, so its terms can have no NOT, weight or box. */
+export type Join = 'and' | 'or' | 'mean' | 'only' | 'joint';
 
 export interface Box {
   from: Point;
@@ -15,6 +17,8 @@ export interface Concept {
   point?: Point;
   /** The object that it is about, in a model of scenes. */
   subject?: Omit<ObjectDescription, 'text'>;
+  /** Whether the picture is pushed away from it. The parser says. */
+  isRepelled?: boolean;
 }
 
 export interface Group {
@@ -45,11 +49,16 @@ export const isGroup = (body: Term['body']): body is Group => 'join' in body;
 
 const isPlain = ({ isNegated, weight, box }: Term): boolean => !isNegated && weight === 1 && box === undefined;
 
+export const isOneConcept = ({ join }: Group): boolean => join === 'only' || join === 'joint';
+
+function conceptOf({ text, subject, point, members }: Member, isRepelled: boolean): Term['body'] {
+  if (!members) return { name: point && subject ? subject.text : text, point, subject, isRepelled };
+  const terms = members.map((member) => newTerm(conceptOf(member, isRepelled)));
+  return { join: text.startsWith('ONLY') ? 'only' : 'joint', terms };
+}
+
 function bodyOf(node: ExpressionNode): Term['body'] {
-  if (node.type === 'concept') {
-    const { text, subject, point } = node;
-    return { name: point && subject ? subject.text : text, point, subject };
-  }
+  if (node.type === 'concept') return conceptOf(node, node.repelled);
   // A term has room for one NOT, box and weight, in that order. Any more go on a term inside it.
   return 'terms' in node ? { join: node.type, terms: node.terms.map(termOf) } : { join: 'and', terms: [termOf(node)] };
 }
@@ -80,25 +89,39 @@ function termText({ body, isNegated, weight, box }: Term): string {
 }
 
 /** Not canonical: that is for the parser. */
-export const groupText = ({ join, terms }: Group): string => ({ and, or, mean })[join](...terms.map(termText));
+export function groupText({ join, terms }: Group): string {
+  const texts = terms.map(termText);
+  if (join === 'only' || join === 'joint') return `${join.toUpperCase()} (${texts.join(' AND ')})`;
+  return { and, or, mean }[join](...texts);
+}
 
 export interface Place {
   term: Term;
   parent: Group;
-  /** Whether the NOTs and weights on it and above it push the picture away from it. */
   isRepelled: boolean;
 }
 
+const isRepelled = ({ body }: Term): boolean =>
+  isGroup(body) ? body.terms.every(isRepelled) : (body.isRepelled ?? false);
+
 /** Every term, at any depth, in the order of the text. */
-export function placesIn(parent: Group, isParentRepelled = false): Place[] {
-  return parent.terms.flatMap((term) => {
-    const isRepelled = isParentRepelled !== (term.isNegated !== term.weight < 0);
-    return [{ term, parent, isRepelled }, ...(isGroup(term.body) ? placesIn(term.body, isRepelled) : [])];
-  });
-}
+export const placesIn = (parent: Group): Place[] =>
+  parent.terms.flatMap((term) => [
+    { term, parent, isRepelled: isRepelled(term) },
+    ...(isGroup(term.body) ? placesIn(term.body) : []),
+  ]);
 
 export const conceptsIn = (root: Group): (Place & { concept: Concept })[] =>
   placesIn(root).flatMap((place) => (isGroup(place.term.body) ? [] : [{ ...place, concept: place.term.body }]));
+
+/** An edited expression, with what the parser made of it. Its terms keep their ids, unless the parser merged some. */
+export function reconciled(edited: Group, tree: ExpressionNode): Group {
+  const parsed = groupOf(tree);
+  const [ours, theirs] = [conceptsIn(edited), conceptsIn(parsed)];
+  if (ours.length !== theirs.length) return parsed;
+  ours.forEach(({ concept }, index) => (concept.isRepelled = theirs[index]?.isRepelled));
+  return edited;
+}
 
 /** Changes a copy of the expression in place. */
 export type Edit = (root: Group) => void;
@@ -115,7 +138,8 @@ export const editing =
 export const adding =
   (concept: Concept, box?: Box): Edit =>
   (root) => {
-    if (root.join !== 'and') Object.assign(root, { join: 'and', terms: [newTerm({ ...root })] });
+    if (root.join !== 'and' && (box !== undefined || !isOneConcept(root)))
+      Object.assign(root, { join: 'and', terms: [newTerm({ ...root })] });
     const twin = root.terms.find((term) => !isGroup(term.body) && !term.box && conceptText(term.body) === concept.name);
     if (box && twin) twin.box = box;
     else root.terms.push(newTerm(concept, box));
@@ -127,9 +151,9 @@ function tidy(group: Group): void {
     if (!isGroup(term.body)) return [term];
     tidy(term.body);
     const { terms } = term.body;
-    return terms.length === 0 || (terms.length === 1 && isPlain(term)) ? terms : [term];
+    return terms.length === 0 || (terms.length === 1 && isPlain(term) && !isOneConcept(term.body)) ? terms : [term];
   });
-  if (group.terms.length < 2) group.join = 'and';
+  if (group.terms.length < (isOneConcept(group) ? 1 : 2)) group.join = 'and';
 }
 
 export const removing =
@@ -174,5 +198,8 @@ export const ungrouping = (id: number): Edit =>
   });
 
 /** Changes when terms come, go or move between groups, and not when their values do. */
-export const outlineOf = ({ terms }: Group): string =>
-  terms.map(({ id, body }) => (isGroup(body) ? `${id}(${outlineOf(body)})` : id)).join();
+export const outlineOf = (group: Group): string =>
+  [
+    isOneConcept(group),
+    ...group.terms.map(({ id, body }) => (isGroup(body) ? `${id}(${outlineOf(body)})` : id)),
+  ].join();
