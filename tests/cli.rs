@@ -4,6 +4,7 @@ mod cli {
     mod figures;
     mod imports;
     mod safety;
+    mod version_1;
 }
 
 use std::fs;

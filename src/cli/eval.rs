@@ -7,15 +7,19 @@ use serde_json::json;
 
 use super::images::ImageArguments;
 use super::{eval_labels, models, parse, print};
-use crate::evaluation::suite::{Cell, Suite};
-use crate::evaluation::tally::{self, SceneJudge};
+use crate::evaluation::suite::Suite;
+use crate::evaluation::tally::{self, Judged};
+use crate::evaluation::verdicts;
 use crate::expression::Expression;
 use crate::files;
 use crate::picture::Picture;
+use crate::random::Random;
 use crate::sampling::Options;
 use crate::worlds::labels::folder::Folder;
-use crate::worlds::scenes::scene;
+use crate::worlds::scenes::table::{Cell, Results};
 use crate::worlds::scenes::tasks::Family;
+use crate::worlds::scenes::truth::SceneJudge;
+use crate::worlds::scenes::{judge, scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,10 +42,13 @@ pub struct Arguments {
     /// Only tasks of these numbers of concepts
     #[arg(long, value_name = "N", value_delimiter = ',')]
     concepts: Vec<usize>,
-    /// Without --method, unplaced objects and relations are measured under both
+    /// Measure the model's own verdicts against the judge's, on pictures half of which fail
+    #[arg(long, conflicts_with_all = ["expression", "only", "concepts"])]
+    verdicts: bool,
+    /// Without --method, each kind of task is measured under the methods that suit it
     #[command(flatten)]
     options: Options,
-    /// Also write results.json, results.md and sheets of consecutive seeds here, and measure variety and quality
+    /// Also write results.json, results.md, each picture's verdict and sheets of consecutive seeds here, and measure variety and quality
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -51,31 +58,39 @@ struct Findings {
     json: Vec<u8>,
     table: String,
     sheets: Vec<(String, Picture)>,
+    pictures: Vec<Judged>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { model, images, tasks, seed, only, options, out, .. } = &arguments;
-    let model = &models::load(model)?;
+    let load = &|| models::load(model);
+    let model = &load()?;
     let [height, size, _] = model.shape().context("a mixture has no pictures to judge")?;
     let expressions = arguments.expression.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
     options.resolve(&model.defaults)?;
     let folder = images.to_judge([size, height], &model.vocabulary)?;
-    let is_scenes = size == scene::SIZE && model.vocabulary == scene::vocabulary().into();
+    let is_scenes = judge::can_read([size, height]) && model.vocabulary == scene::vocabulary().into();
     ensure!(folder.is_some() || is_scenes, "the judge reads scenes, and this model draws others");
-    ensure!(is_scenes || only.is_empty(), "--only chooses among the tasks for scenes");
+    ensure!(is_scenes || only.iter().all(|&kind| kind == Family::Mixed), "a model of labels takes only `--only mixed`");
     if let Some(out) = out {
         files::folder_for(&out.join("results.json"))?;
     }
 
-    let suite = &Suite { model, options: *options, tasks: *tasks, seed: *seed, thorough: out.is_some() };
-    let findings = if is_scenes && expressions.is_empty() {
+    let suite = &Suite { model, load, options: *options, tasks: *tasks, seed: *seed, thorough: out.is_some() };
+    let findings = if arguments.verdicts {
+        agreement(suite, folder.as_ref())?
+    } else if is_scenes && expressions.is_empty() {
         scene_table(suite, &arguments)?
     } else {
-        tallies(suite, expressions, &arguments.concepts, folder.as_ref())?
+        tallies(suite, expressions, &arguments, folder.as_ref())?
     };
     if let Some(out) = out {
         files::write(&out.join("results.json"), &findings.json)?;
         files::write(&out.join("results.md"), findings.table.as_bytes())?;
+        let lines = findings.pictures.iter().map(|picture| Ok(serde_json::to_string(picture)? + "\n"));
+        if !findings.pictures.is_empty() {
+            files::write(&out.join("verdicts.jsonl"), lines.collect::<Result<String>>()?.as_bytes())?;
+        }
         findings.sheets.iter().try_for_each(|(name, sheet)| files::write(&out.join(name), &sheet.to_png(None)))?;
     }
     print(findings.table.trim_end())
@@ -86,17 +101,48 @@ fn scene_table(suite: &Suite, Arguments { only, concepts, .. }: &Arguments) -> R
     cells.retain(|cell| only.is_empty() || only.contains(&cell.family));
     cells.retain(|cell| concepts.is_empty() || concepts.contains(&cell.concepts));
     ensure!(!cells.is_empty(), "no task of those kinds has that many concepts");
-    let results = suite.run(&cells)?;
+    let results = Results::measure(suite, &cells)?;
     let sheets = results.sheets().map(|(name, sheet)| (name, sheet.clone())).collect();
-    Ok(Findings { json: serde_json::to_vec_pretty(&results)?, table: results.table(), sheets })
+    let (json, table) = (serde_json::to_vec_pretty(&results)?, results.table());
+    Ok(Findings { json, table, sheets, pictures: results.rows.into_iter().flat_map(|row| row.pictures).collect() })
+}
+
+fn agreement(suite: &Suite, folder: Option<&Folder>) -> Result<Findings> {
+    let of_scenes = |(name, family): (&str, Family)| {
+        let question = |task: u64| family.question(task % 2 == 1, &mut Random::new(&[suite.seed.into(), task]));
+        suite.agreement(name, &(0..suite.tasks).map(question).collect::<Vec<_>>(), &SceneJudge)
+    };
+    let kinds =
+        [("Objects", Family::Unplaced), ("Objects at a point", Family::Placed), ("Relations", Family::Relations)];
+    let rows = match folder {
+        Some(folder) => vec![eval_labels::agreement(suite, folder)?],
+        None => kinds.into_iter().map(of_scenes).collect::<Result<_>>()?,
+    };
+    let json = serde_json::to_vec_pretty(&described(suite, json!({ "rows": rows }))?)?;
+    Ok(Findings { json, table: verdicts::table(&rows), sheets: Vec::new(), pictures: Vec::new() })
+}
+
+/// Some findings, with what was measured and how.
+fn described(suite: &Suite, mut findings: serde_json::Value) -> Result<serde_json::Value> {
+    let Suite { model, options, tasks, seed, .. } = suite;
+    (findings["model"], findings["settings"]) = (json!(model.hash), json!(options.resolve(&model.defaults)?));
+    (findings["tasks"], findings["seed"]) = (json!(tasks), json!(seed));
+    Ok(findings)
 }
 
 /// The user's own expressions or, with none, tasks read off the folder.
-fn tallies(suite: &Suite, expressions: Vec<Expression>, counts: &[usize], folder: Option<&Folder>) -> Result<Findings> {
-    let Suite { model, tasks, seed, .. } = *suite;
+fn tallies(
+    suite: &Suite,
+    expressions: Vec<Expression>,
+    arguments: &Arguments,
+    folder: Option<&Folder>,
+) -> Result<Findings> {
+    let Suite { model, tasks, .. } = *suite;
     let settings = suite.options.resolve(&model.defaults)?;
     let (rows, mut json, table) = match folder {
-        Some(folder) => eval_labels::judge(suite, folder, &expressions, counts)?,
+        Some(folder) => {
+            eval_labels::judge(suite, folder, &expressions, &arguments.concepts, !arguments.only.is_empty())?
+        }
         None => {
             let groups = expressions.into_iter().map(|it| (it.canonical(), vec![it; tasks as usize])).collect();
             let rows = suite.tally(groups, &SceneJudge)?;
@@ -104,17 +150,9 @@ fn tallies(suite: &Suite, expressions: Vec<Expression>, counts: &[usize], folder
             (rows, json!({ "classifier": null }), table)
         }
     };
-    let common = [
-        ("model", json!(model.hash)),
-        ("settings", json!(settings)),
-        ("tasks", tasks.into()),
-        ("seed", seed.into()),
-        ("rows", json!(rows)),
-    ];
-    common.into_iter().for_each(|(key, value)| json[key] = value);
-    Ok(Findings {
-        json: serde_json::to_vec_pretty(&json)?,
-        table,
-        sheets: rows.into_iter().zip(1..).map(|(row, number)| (format!("row-{number}.png"), row.sheet)).collect(),
-    })
+    json["rows"] = json!(rows);
+    let (sheets, pictures): (_, Vec<_>) =
+        rows.into_iter().zip(1..).map(|(row, number)| ((format!("row-{number}.png"), row.sheet), row.pictures)).unzip();
+    let pictures = pictures.into_iter().flatten().collect();
+    Ok(Findings { json: serde_json::to_vec_pretty(&described(suite, json)?)?, table, sheets, pictures })
 }

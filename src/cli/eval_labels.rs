@@ -3,11 +3,11 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use crate::evaluation::mixed::OPERATORS;
 use crate::evaluation::suite::Suite;
 use crate::evaluation::tally::{self, Tally, as_markdown};
+use crate::evaluation::verdicts::{Agreement, Question};
 use crate::expression::Expression;
-use crate::job::Job;
-use crate::wait;
 use crate::worlds::labels::attributes::{self, Attributes};
 use crate::worlds::labels::folder::Folder;
 use crate::worlds::labels::nearness::{self, Nearness};
@@ -18,10 +18,8 @@ fn nearness(suite: &Suite, folder: &Folder, expressions: &[Expression]) -> Resul
     let labels = Labels::new(folder.catalogue.labels.clone()).concepts().into_iter().map(Expression::from).collect();
     let choices = [expressions.to_vec(), labels, vec![Expression::And(Vec::new())]];
     let tasks = choices.iter().find(|tasks| !tasks.is_empty()).into_iter().flatten().cycle();
-    let sample = |(task, index)| {
-        Ok(wait(Job::new(suite.model, task, suite.options, (u64::from(suite.seed) << 20) + index, 1)?.picture())?)
-    };
-    let samples = tasks.zip(0..suite.tasks).take(nearness::MAX_PICTURES).map(sample).collect::<Result<Vec<_>>>()?;
+    let tasks: Vec<_> = tasks.take(nearness::MAX_PICTURES.min(suite.tasks as usize)).cloned().collect();
+    let samples: Vec<_> = suite.pictures(&tasks)?.into_iter().map(|(picture, _)| picture).collect();
     Ok(Nearness::of(&samples, folder))
 }
 
@@ -32,18 +30,23 @@ pub fn judge(
     folder: &Folder,
     expressions: &[Expression],
     counts: &[usize],
+    is_mixed: bool,
 ) -> Result<(Vec<Tally>, Value, String)> {
     let labels = folder.catalogue.labels.len();
     ensure!(
-        counts.is_empty() || counts.iter().any(|count| (1..=labels).contains(count)),
+        is_mixed || counts.is_empty() || counts.iter().any(|count| (1..=labels).contains(count)),
         "there are too few labels for tasks of that many concepts"
     );
+    ensure!(!is_mixed || counts.iter().all(|it| OPERATORS.contains(it)), "mixed tasks have from 2 to 5 operators");
     let (mut rows, mut text, mut reading) = (Vec::new(), String::new(), None);
     if labels > 0 {
         let (classifier, held_out) = Attributes::train(folder)?;
         let (scored, unscored): (Vec<_>, Vec<_>) =
             expressions.iter().partition(|it| it.concepts().iter().all(|concept| held_out.reads(concept)));
-        let groups: Vec<_> = if expressions.is_empty() {
+        let groups: Vec<_> = if is_mixed {
+            let counts = if counts.is_empty() { &OPERATORS } else { counts };
+            attributes::mixed_tasks(&folder.catalogue, &held_out, counts, suite.tasks, suite.seed)
+        } else if expressions.is_empty() {
             let counts = if counts.is_empty() { &[1, 2, 3] } else { counts };
             attributes::tasks(&folder.catalogue, &held_out, counts, suite.tasks, suite.seed)
         } else {
@@ -60,4 +63,18 @@ pub fn judge(
     }
     let nearness = nearness(suite, folder, expressions)?;
     Ok((rows, json!({ "classifier": reading, "nearness": nearness }), text + &nearness.summary()))
+}
+
+/// Asks about each readable label in turn, of a picture drawn with it and then of one drawn against it.
+pub fn agreement(suite: &Suite, folder: &Folder) -> Result<Agreement> {
+    ensure!(!folder.catalogue.labels.is_empty(), "this model has no labels to give verdicts on");
+    let (classifier, held_out) = Attributes::train(folder)?;
+    let concepts = held_out.readable(&folder.catalogue);
+    ensure!(!concepts.is_empty(), "the classifier cannot read any of the labels, so it cannot check verdicts");
+    let question = |index: usize| {
+        let asked = concepts[index / 2 % concepts.len()].clone();
+        let term = Expression::from(asked.clone());
+        Question { drawn: if index.is_multiple_of(2) { term } else { Expression::Not(term.into()) }, asked }
+    };
+    suite.agreement("Labels", &(0..suite.tasks as usize).map(question).collect::<Vec<_>>(), &classifier)
 }

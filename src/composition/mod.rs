@@ -48,6 +48,12 @@ impl Composition {
         composition
     }
 
+    /// A plain sum of a denoiser's rows after the first, which stand for no concepts.
+    pub fn of_weights(weights: &[f32], shape: [usize; 3]) -> Self {
+        let terms = weights.iter().zip(1..).map(|(&weight, row)| Term::new(row, 0, 0, weight)).collect();
+        Self { terms, ..Self::new(&Form::NOTHING, shape) }
+    }
+
     pub fn has_boxes(&self) -> bool {
         self.masks.len() > 1
     }

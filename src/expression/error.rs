@@ -20,12 +20,15 @@ pub struct ParseError {
     pub utf16_span: Range<usize>,
     /// What to put in place of the span, where there is a likely fix: the nearest known word, for one.
     pub suggestion: Option<String>,
+    /// The message for when the suggestion turns out not to help.
+    #[serde(skip)]
+    pub(super) plain: Box<str>,
 }
 
 impl ParseError {
     pub fn new(text: &str, span: Range<usize>, message: String) -> Self {
         let [start, end] = [span.start, span.end].map(|at| text[..at].encode_utf16().count());
-        Self { message, span, utf16_span: start..end, suggestion: None }
+        Self { plain: message.as_str().into(), message, span, utf16_span: start..end, suggestion: None }
     }
 
     pub fn suggesting(mut self, replacement: impl Into<String>) -> Self {
@@ -33,6 +36,10 @@ impl ParseError {
         self.message += &format!("; did you mean {}?", excerpt(replacement.trim()));
         self.suggestion = Some(replacement);
         self
+    }
+
+    pub(super) fn without_suggestion(self) -> Self {
+        Self { message: self.plain.to_string(), suggestion: None, ..self }
     }
 
     /// The message, then each line of the parsed `text` that the span touches, with carets under the span.

@@ -52,7 +52,8 @@ impl Literal {
     }
 
     pub fn is_firm(&self) -> bool {
-        self.weight.abs() >= FIRM_WEIGHT
+        // A faint third term must not tip the two halves of a MEAN under the line.
+        self.weight.abs() >= FIRM_WEIGHT - 1e-4
     }
 
     pub fn is_faint(&self) -> bool {

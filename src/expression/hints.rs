@@ -26,7 +26,15 @@ pub fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     // `tshirt` is nearer to `t-shirt` than to `shirt`.
     let joined = |text: &str| text.replace([' ', '_', '-'], "");
     let misspelt = || {
-        let distances = known.iter().map(|&word| (strsim::osa_distance(&joined(typed), &joined(&fold(word))), word));
+        // Operators are so short that many real words are one letter from them: `hot` is no slip for NOT.
+        let is_slip_for = |word: &str| {
+            let letters = |word: &str| fold(word).chars().collect::<std::collections::BTreeSet<_>>();
+            !OPERATORS.contains(&word) || letters(word) == letters(typed)
+        };
+        let distances = known
+            .iter()
+            .filter(|word| is_slip_for(word))
+            .map(|&word| (strsim::osa_distance(&joined(typed), &joined(&fold(word))), word));
         distances.min_by_key(|pair| pair.0).filter(|pair| pair.0 <= (length + 1) / 3).map(|pair| pair.1)
     };
     // `hair` for `long hair`, and `brown hair` for `hair brown`.
@@ -54,12 +62,20 @@ pub fn unknown(
     } else if typed.starts_with(['\'', '`']) {
         error("starts with the wrong kind of quote: use double quotes, or none")
     } else if let Some(word) = nearest(&typed, known) {
-        error("is not a word that this model knows").suggesting(spell(word))
+        not_known(cursor, span, listing, Some(spell(word)))
     } else if is_number(cursor.peek()) {
         error("is a number by itself: a weight follows its concept and a colon, as in `:1.5`")
     } else {
-        error(&format!("is not a word that this model knows: {listing}"))
+        not_known(cursor, span, listing, None)
     }
+}
+
+/// The error for a word that is not known, with a suggestion or else the `listing` of those that are.
+pub fn not_known(cursor: &Cursor, span: Range<usize>, listing: &str, suggestion: Option<String>) -> ParseError {
+    const COMPLAINT: &str = "is not a word that this model knows";
+    let listed = cursor.error(span.clone(), &format!("{COMPLAINT}: {listing}"));
+    let Some(suggestion) = suggestion else { return listed };
+    ParseError { plain: listed.plain, ..cursor.error(span, COMPLAINT).suggesting(suggestion) }
 }
 
 /// The error for a bracket or a semicolon at the cursor.

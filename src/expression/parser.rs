@@ -20,6 +20,19 @@ type Parsed = Result<Expression, ParseError>;
 /// Reads an expression. A weight of 1 and parentheses that change nothing leave no node, and a term with both
 /// suffixes is `Within(Weighted(..))` in whichever order they were typed.
 pub fn parse(text: &str, reader: &dyn Reader) -> Parsed {
+    read(text, reader)
+        .map_err(|error| if suggestion_helps(text, &error, reader) { error } else { error.without_suggestion() })
+}
+
+/// Whether the text reads with the suggested fix, or at least is not wrong again in the same place.
+fn suggestion_helps(text: &str, error: &ParseError, reader: &dyn Reader) -> bool {
+    let Some(suggestion) = &error.suggestion else { return true };
+    let fixed = [&text[..error.span.start], suggestion, &text[error.span.end..]].concat();
+    let (start, end) = (error.span.start, error.span.start + suggestion.len());
+    read(&fixed, reader).err().is_none_or(|next| next.span.start >= end || next.span.end <= start)
+}
+
+fn read(text: &str, reader: &dyn Reader) -> Parsed {
     if let Some((at, _)) = text.char_indices().nth(MAX_CHARACTERS) {
         let message = format!("the expression has {} characters: the limit is {MAX_CHARACTERS}", text.chars().count());
         return Err(ParseError::new(text, at..text.len(), message));

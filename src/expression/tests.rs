@@ -84,11 +84,81 @@ fn what_people_type_is_read_as_meant() {
 }
 
 #[test]
+fn counts_places_and_plain_english_are_read_as_meant() {
+    assert_reads(
+        &scenes(),
+        &[
+            ("Two red cubes and 3 spheres.", "two red cubes AND three spheres"),
+            ("exactly one blue ball & 2 boxes", "one blue sphere AND two cubes"),
+            ("a pair of green things and a single cylinder", "two green objects AND one cylinder"),
+            ("there are 4 yellow", "four yellow objects"),
+            ("red balls and no boxes", "red sphere AND NOT cube"),
+            ("at least one cube and 0 spheres on the left", "cube AND NOT sphere on the left"),
+            ("something red in the center of the picture", "red in the middle"),
+            ("two cubes on the left-hand side", "two cubes on the left"),
+            ("a ball to the right of the image", "sphere on the right"),
+            ("cube at the back and sphere in front", "cube at the top AND sphere at the bottom"),
+            ("cube in the top right corner", "cube IN (0.6, 0, 1, 0.4)"),
+            ("cube at bottom-left", "cube IN (0, 0.6, 0.4, 1)"),
+            ("the red box is on the left of the blue ball", "red cube left of blue sphere"),
+            ("a cube beside another cube | ball right next to box", "cube next to cube AND sphere next to cube"),
+            ("two cubes are near a sphere", "two cubes next to sphere"),
+            ("the cube is red and the ball is not blue", "red cube AND sphere AND NOT blue sphere"),
+            ("the cube isn't behind a sphere", "cube AND NOT cube behind sphere"),
+            ("a ball that is green at the top", "green sphere at the top"),
+            ("red on the left next to blue at the top", "red on the left AND red next to blue AND blue at the top"),
+            ("only two cubes", "ONLY (two cubes)"),
+            ("only(a cube, 2 balls, and red at 0.2, 0.3) :2", "ONLY (cube AND two spheres AND red at (0.2, 0.3)) :2"),
+            ("ONLY (cube AND (red OR blue))", "ONLY (cube AND red) OR ONLY (cube AND blue)"),
+            ("ONLY (two cubes NOT red)", "ONLY (two cubes) AND NOT red"),
+            ("NOT joint (red left of blue AND cube)", "NOT JOINT (red left of blue AND cube)"),
+        ],
+    );
+}
+
+#[test]
+fn a_suggested_fix_never_makes_things_worse() {
+    for vocabulary in [scenes(), labels(&["beard", "glasses", "long hair"])] {
+        for text in ["a cat", "man", "red cat", "hot cube", "man AND cube", "ant", "cube on sphere", "no", "beard adn"]
+        {
+            let error = parse(text, &vocabulary).unwrap_err();
+            assert!(error.suggestion.is_none() && !error.message.contains("did you mean"), "{text}: {error}");
+        }
+    }
+    assert!(parse("a cat", &scenes()).unwrap_err().message.contains("its shapes are cube"));
+}
+
+#[test]
+fn a_negative_weight_repels_each_term_and_a_weight_of_zero_leaves_none() {
+    let lowered = |text| parse(text, &labels(&["a", "b", "c"])).unwrap().lower().expression().canonical();
+    for (text, expected) in [
+        ("(a AND b) :-1", "a :-1 AND b :-1"),
+        ("NOT (a AND b) :2", "(NOT a OR NOT b) :2"),
+        ("MEAN(a, b :0, NOT c)", "a :0.5 AND NOT c :0.5"),
+        ("a OR (b AND c) :0", "a"),
+        ("(a OR NOT b) IN (0, 0, 1, 1)", "a IN (0, 0, 1, 1) OR NOT b IN (0, 0, 1, 1)"),
+    ] {
+        assert_eq!(lowered(text), expected);
+    }
+}
+
+#[test]
 fn mistakes_are_refused_with_their_cause() {
     assert_refuses(
         &scenes(),
         &[
-            ("red cubes", "cubes", "plural"),
+            ("twelve cubes", "twelve", "the limit is 10"),
+            ("at least two cubes", "at least", "exact"),
+            ("several cubes", "several", "how many"),
+            ("two cubes at (0.5, 0.5)", "two cubes at (0.5, 0.5)", "one point"),
+            ("two", "two", "object after"),
+            ("the red cube is blue", "blue", "cannot be said of `red cube`"),
+            ("ONLY (red :2 AND blue)", "ONLY (red :2 AND blue)", "outside"),
+            ("ONLY (NOT red)", "ONLY (NOT red)", "no object"),
+            ("red cube AND nothing else", "nothing", "ONLY"),
+            ("cube on top of sphere", "on", "next to"),
+            ("cube above sphere", "above", "`behind`"),
+            ("red circles", "circles", "`sphere`"),
             ("cube red", "cube red", "`red cube`"),
             ("red blue cube", "red blue", "two colours"),
             ("red cube blue sphere", "blue", "AND or OR"),
@@ -98,7 +168,6 @@ fn mistakes_are_refused_with_their_cause() {
             ("cube AND -red", "-red", "`NOT red`"),
             ("orange cube", "orange", "red, green"),
             ("cube left sphere", "left", "`left of`"),
-            ("cube next to sphere", "next", "left of, right of"),
             ("cube left of", "left of", "object after"),
             ("red behind blue in front of cube", "in front of", "one relation"),
             ("red NOT left of blue", "left of", "NOT before"),
@@ -277,7 +346,7 @@ fn the_canonical_form_parses_to_the_same_tree() {
 
 #[test]
 fn any_string_is_read_or_refused_without_a_panic() {
-    let syntax = "red|cube|object|at|left of|in front of|to the|AND|OR|NOT|IN|MEAN(|(|)|(|)|,|:|:2|0.5|-1|1e99|%|\"|\
+    let syntax = "red|cube|object|two|is|only|on the left|next to|at|left of|in front of|to the|AND|OR|NOT|IN|MEAN(|(|)|(|)|,|:|:2|0.5|-1|1e99|%|\"|\
         “|”|\\|&|[|;|\u{FEFF}|\u{1B}|\n|（|at (0.5,0.5)|IN (0,0,1,1)";
     let pieces: Vec<&str> = syntax.split('|').collect();
     let vocabularies = [scenes(), labels(NASTY_LABELS), scenes(), labels(&[])];

@@ -1,6 +1,8 @@
 //! From a denoiser and an expression to samples. Nothing here knows what kind of denoiser it has.
 
 mod feynman_kac;
+#[cfg(test)]
+mod logic_tests;
 mod readout;
 mod run;
 mod settings;
@@ -13,7 +15,7 @@ use burn::tensor::Tensor;
 
 pub use readout::Readout;
 pub use run::Run;
-pub use settings::{Corrector, Defaults, MAX_GUIDANCE, Method, Options, Settings, SettingsError, Solver};
+pub use settings::{Corrector, Defaults, MAX_GUIDANCE, MAX_STEPS, Method, Options, Settings, SettingsError, Solver};
 
 use crate::kernels::Kernels;
 

@@ -23,11 +23,11 @@ const THREE: &str = r#"{"components": [
     {"mean": [0, 3], "std": 0.2, "weight": 1, "labels": ["c"]}]}"#;
 const GRID: Grid = Grid { reach: 4.0, cells: 200 };
 
-fn scenes() -> Model {
+pub(super) fn scenes() -> Model {
     Model::network(include_bytes!("../../models/scenes.safetensors"), Box::new(Simd)).unwrap()
 }
 
-fn job(model: &Model, text: &str, options: Options, seed: u64, count: usize) -> Job {
+pub(super) fn job(model: &Model, text: &str, options: Options, seed: u64, count: usize) -> Job {
     Job::new(model, &model.parse(text).unwrap(), options, seed, count).unwrap()
 }
 
@@ -35,7 +35,7 @@ fn sample(json: &str, text: &str, options: Options, count: usize) -> Vec<f32> {
     wait(job(&Model::mixture(json).unwrap(), text, options, 0, count).finish()).unwrap()
 }
 
-fn steps(steps: usize) -> Options {
+pub(super) fn steps(steps: usize) -> Options {
     Options { steps: Some(steps), ..Options::default() }
 }
 
@@ -49,7 +49,7 @@ fn moments_of_x(points: &[f32]) -> [f32; 2] {
     moments(points.iter().step_by(2).map(|&x| (x, 1.0)))
 }
 
-fn assert_within(tolerance: f32, actual: &[f32], expected: &[f32], name: &str) {
+pub(super) fn assert_within(tolerance: f32, actual: &[f32], expected: &[f32], name: &str) {
     assert_eq!(actual.len(), expected.len());
     for (index, (a, b)) in actual.iter().zip(expected).enumerate() {
         assert!((a - b).abs() <= tolerance, "{name}: value {index} is {a}, and should be {b}");

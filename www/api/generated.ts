@@ -180,7 +180,7 @@ export type Redrawing = { settings: Options,
  */
 difference?: string, };
 
-export type Relation = "left of" | "right of" | "in front of" | "behind";
+export type Relation = "left of" | "right of" | "in front of" | "behind" | "next to";
 
 /**
  * What a job does, for the user to see.
@@ -212,13 +212,23 @@ chosenSeed: number, settings: Settings,
 passes: number, };
 
 /**
- * Objects with a colour and a shape, whose centres lie within `range` on both axes. A concept's meaning is a `Claim`.
+ * Objects with a colour and a shape, whose centres lie within `range` on both axes. A concept's
+ * meaning is an `Assertion`.
  */
 export type Scenes = { colours: Array<string>, shapes: Array<string>, range: [number, number], };
 
 export type Settings = { steps: number, guidance: number, firstSigma: number, method: Method, solver: Solver, corrector: Corrector, particles: number, bestOf: number, };
 
 export type Solver = "ancestral" | "ddim" | "dpmpp-2m";
+
+/**
+ * A concept's meaning is its `Vec<Word>`.
+ */
+export type Storybook = { 
+/**
+ * The trained words, in the order of the network's inputs.
+ */
+words: Array<string>, };
 
 export type Verdict = { concept: string, 
 /**
@@ -241,4 +251,4 @@ wanted?: boolean, };
 /**
  * A vocabulary of any kind, as a model file holds it.
  */
-export type Vocabulary = { "kind": "labels" } & Labels | { "kind": "scenes" } & Scenes;
+export type Vocabulary = { "kind": "labels" } & Labels | { "kind": "scenes" } & Scenes | { "kind": "storybook" } & Storybook;

@@ -9,6 +9,7 @@ use super::variation::Variety;
 use super::vocabulary::Labels;
 use crate::concept::Concept;
 use crate::evaluation::classifier::Classifier;
+use crate::evaluation::mixed::Mixer;
 use crate::evaluation::results::percent;
 use crate::evaluation::suite::share;
 use crate::evaluation::tally::{Examiner, as_markdown};
@@ -125,6 +126,11 @@ impl HeldOut {
         self.balanced[*concept.meaning::<usize>()].readable
     }
 
+    /// The concepts of the labels that it reads.
+    pub fn readable(&self, catalogue: &Catalogue) -> Vec<Concept> {
+        Labels::new(catalogue.labels.clone()).concepts().into_iter().filter(|concept| self.reads(concept)).collect()
+    }
+
     pub fn summary(&self) -> String {
         let list = |readable: bool| {
             let score = |Balanced { label, accuracy, .. }: &Balanced| {
@@ -172,13 +178,35 @@ pub fn tasks(
     tasks: u64,
     seed: u32,
 ) -> Vec<(String, Vec<Expression>)> {
-    let mut concepts = Labels::new(catalogue.labels.clone()).concepts();
-    concepts.retain(|concept| held_out.reads(concept));
+    let concepts = held_out.readable(catalogue);
     let group = |&count: &usize| {
         let task = |index| task(catalogue, &concepts, count, &mut Random::new(&[seed.into(), count as u64, index]));
         (format!("{count} attribute{}", if count == 1 { "" } else { "s" }), (0..tasks).map(task).collect())
     };
     counts.iter().filter(|count| (1..=concepts.len()).contains(count)).map(group).collect()
+}
+
+/// Seeded random expressions of each of these numbers of operators, each true of some real picture.
+pub fn mixed_tasks(
+    catalogue: &Catalogue,
+    held_out: &HeldOut,
+    counts: &[usize],
+    tasks: u64,
+    seed: u32,
+) -> Vec<(String, Vec<Expression>)> {
+    let concepts = held_out.readable(catalogue);
+    let task = |count: usize, index| {
+        let random = &mut Random::new(&[seed.into(), count as u64, index]);
+        let picture = random.below(catalogue.paths.len());
+        let mixer = Mixer {
+            concept: &|random| concepts[random.below(concepts.len())].clone(),
+            holds: &|it| it.lower().holds(&|literal| catalogue.holds(*literal.concept.meaning(), picture)),
+            has_boxes: false,
+        };
+        mixer.expression(count, random)
+    };
+    let group = |&count: &usize| (format!("{count} operators"), (0..tasks).map(|index| task(count, index)).collect());
+    counts.iter().filter(|_| !concepts.is_empty()).map(group).collect()
 }
 
 #[cfg(test)]

@@ -78,12 +78,29 @@ pub enum Flaw {
     Mark,
 }
 
-/// Reads sRGB values laid out as `[SIZE, SIZE, 3]`. They are clipped to 0 to 1, as a screen would show them.
+/// Whether pictures of this width and height can be read.
+pub fn can_read([width, height]: [usize; 2]) -> bool {
+    width == height && width.is_multiple_of(SIZE)
+}
+
+/// A larger picture, averaged down to the size at which the limits were set.
+pub fn shrunk(pixels: &[f32]) -> Vec<f32> {
+    let side = (pixels.len() / 3).isqrt();
+    assert!(3 * side * side == pixels.len() && can_read([side; 2]), "the judge reads squares of a multiple of {SIZE}");
+    let (scale, mut small) = (side / SIZE, vec![0.0; 3 * SIZE * SIZE]);
+    for (index, value) in pixels.iter().enumerate() {
+        let [x, y] = [index / 3 % side, index / 3 / side].map(|along| along / scale);
+        small[3 * (y * SIZE + x) + index % 3] += value / scale.pow(2) as f32;
+    }
+    small
+}
+
+/// Reads the sRGB values of a square, line by line. They are clipped to 0 to 1, as a screen would show them.
 ///
 /// # Panics
-/// If the picture has another size.
+/// If the picture has a size that it [cannot read](can_read).
 pub fn read(pixels: &[f32]) -> Reading {
-    assert_eq!(pixels.len(), SIZE * SIZE * 3, "the judge reads RGB pictures of {SIZE} by {SIZE} pixels");
+    let pixels = shrunk(pixels);
     let mut reading = Reading::default();
     if let Some(index) = pixels.iter().position(|value| !value.is_finite()) {
         let centre = [index / 3 % SIZE, index / 3 / SIZE].map(|at| at as f32 / SIZE as f32);

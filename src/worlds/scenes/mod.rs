@@ -8,6 +8,7 @@ pub mod encoding;
 #[cfg(feature = "cli")]
 pub mod examples;
 mod grounding;
+mod groups;
 #[cfg(feature = "cli")]
 pub mod judge;
 pub mod parts;
@@ -26,7 +27,10 @@ mod solid;
 pub mod sprite;
 pub mod statement;
 #[cfg(feature = "cli")]
+pub mod table;
+#[cfg(feature = "cli")]
 pub mod tasks;
 #[cfg(feature = "cli")]
 pub mod truth;
 pub mod vocabulary;
+mod words;

@@ -8,11 +8,16 @@ use super::description::Relation;
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct SceneParts {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<ObjectDescription>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub point: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub relation: Option<Relation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<ObjectDescription>,
     /// The concepts inside a `JOINT` or an `ONLY`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub members: Option<Vec<Member>>,
 }
 
@@ -29,6 +34,8 @@ pub struct Member {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ObjectDescription {
     pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub colour: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub shape: Option<String>,
 }

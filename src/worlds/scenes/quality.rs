@@ -30,7 +30,8 @@ impl Quality {
             return Ok(None);
         }
         let features = |pictures: &[Picture]| -> Result<_> {
-            let [features, _] = self.0.read(&pictures.iter().map(Picture::values).collect::<Vec<_>>())?;
+            let [features, _] =
+                self.0.read(&pictures.iter().map(|it| super::judge::shrunk(&it.values())).collect::<Vec<_>>())?;
             Ok(DMatrix::from_vec(FEATURES, pictures.len(), features).cast::<f64>())
         };
         Ok(Some(frechet(&features(pictures)?, &features(reference)?) as f32))

@@ -1,6 +1,6 @@
 //! What a scene holds, and the prior over scenes.
 
-use super::description::{Description, Relation};
+use super::description::Description;
 pub use super::statement::{Object, distance};
 use super::vocabulary::Scenes;
 use crate::concept::Point;
@@ -105,11 +105,6 @@ pub fn separated_centres(count: usize, random: &mut Random) -> Vec<Point> {
         }
     }
     centres
-}
-
-/// Whether two different objects fit the descriptions and stand in the relation.
-pub fn any_related(objects: &[Object], subject: Description, relation: Relation, object: Description) -> bool {
-    any_pair(objects, |a, b| a.fits(subject) && b.fits(object) && relation.holds(a.centre, b.centre))
 }
 
 fn any_pair<T>(items: &[T], test: impl Fn(&T, &T) -> bool) -> bool {

@@ -5,8 +5,6 @@ use crate::concept::Point;
 
 /// How far a centre may lie from the point that was asked for: about half an object's radius.
 pub const PLACE_TOLERANCE: f32 = 0.06;
-/// Centres at most this far apart are next to each other: no third object could stand between them.
-pub const NEXT_TO: f32 = 0.33;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Object {
@@ -110,7 +108,7 @@ impl Tie {
         match self {
             Self::LeftOf => Relation::LeftOf.holds(subject, object),
             Self::Behind => Relation::Behind.holds(subject, object),
-            Self::NextTo => distance(subject, object) <= NEXT_TO,
+            Self::NextTo => Relation::NextTo.holds(subject, object),
         }
     }
 }

@@ -6,20 +6,20 @@ use std::collections::BTreeMap;
 use super::goals::{Demand, Goal, Role};
 use super::grid::Area;
 use super::solver::{Solution, solve};
-use super::{Budget, Draw, GroundingError, Stage, descriptions};
-use crate::worlds::scenes::claim::Claim;
+use super::{Budget, Draw, GroundingError, Stage};
+use crate::worlds::scenes::statement::Place;
 
 /// The branch taken, by the number of its `Role::Any`.
 pub type Chosen = BTreeMap<usize, usize>;
 
-pub struct Plan {
+pub struct Casting {
     pub chosen: Chosen,
     pub demands: Vec<Demand>,
     pub solution: Solution,
 }
 
-/// A plan that meets all the goals, if there is one.
-pub fn choose(goals: &[&Goal], stage: &Stage, budget: &mut Budget) -> Result<Option<Plan>, GroundingError> {
+/// A casting that meets all the goals, if there is one.
+pub fn choose(goals: &[&Goal], stage: &Stage, budget: &mut Budget) -> Result<Option<Casting>, GroundingError> {
     let mut progress = Progress::default();
     goals.iter().for_each(|goal| progress.adopt(goal));
     Search { stage, budget, dead_ends: Vec::new() }.extend(progress, true)
@@ -33,25 +33,28 @@ struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     fn adopt(&mut self, goal: &'a Goal) {
-        match goal.role {
-            Role::Demand(demand) if !self.demands.contains(&demand) => self.demands.push(demand),
-            Role::Any(id) => self.undecided.push((id, goal)),
+        match &goal.role {
+            Role::Demand(demand) if !self.demands.contains(demand) => self.demands.push(demand.clone()),
+            Role::Any(id) => self.undecided.push((*id, goal)),
             _ => goal.parts.iter().for_each(|part| self.adopt(part)),
         }
     }
 
     /// The demands that no later choice can make easier, as a second object of one description can a relation.
     fn firm_demands(&self) -> Vec<Demand> {
-        let may_add_a_twin = |demand: &Demand| match demand.claim {
-            Claim::Related(subject, _, object) if subject == object => true,
-            concept => matches!(concept, Claim::Placed(..)) || demand.area != Area::PICTURE,
+        let may_add_a_twin = |demand: &&Demand| {
+            let named = &demand.statement.objects;
+            let is_plain = named.len() == 1 || (named.len() == 2 && named[0] != named[1]);
+            !is_plain || demand.area != Area::PICTURE || named.iter().any(|named| named.place != Place::Anywhere)
         };
-        let later = self.undecided.iter().flat_map(|(_, goal)| goal.demands()).filter(Demand::is_wanted);
-        let twins: Vec<_> = later.filter(may_add_a_twin).flat_map(|demand| descriptions(demand.claim)).collect();
-        let may_ease = |demand: &Demand| {
-            demand.is_wanted() && demand.is_relation() && descriptions(demand.claim).any(|named| twins.contains(&named))
+        let later = self.undecided.iter().flat_map(|(_, goal)| goal.demands()).filter(|demand| demand.is_wanted());
+        let twins = later.filter(may_add_a_twin).flat_map(|demand| &demand.statement.objects);
+        let twins: Vec<_> = twins.map(|named| named.description).collect();
+        let may_ease = |Demand { statement, limits, .. }: &Demand, is_wanted| match is_wanted {
+            true => !statement.ties.is_empty() && statement.objects.iter().any(|it| twins.contains(&it.description)),
+            false => !limits.is_empty(),
         };
-        self.demands.iter().copied().filter(|demand| !may_ease(demand)).collect()
+        self.demands.iter().filter(|demand| !may_ease(demand, demand.is_wanted())).cloned().collect()
     }
 }
 
@@ -64,11 +67,11 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn extend(&mut self, mut progress: Progress, has_new_demands: bool) -> Result<Option<Plan>, GroundingError> {
+    fn extend(&mut self, mut progress: Progress, has_new_demands: bool) -> Result<Option<Casting>, GroundingError> {
         self.budget.spend(500 + 10 * (progress.demands.len() + progress.undecided.len()))?;
         if progress.undecided.is_empty() {
             let solution = solve(&progress.demands, self.stage, false, self.budget)?;
-            return Ok(solution.map(|solution| Plan { chosen: Chosen::new(), demands: progress.demands, solution }));
+            return Ok(solution.map(|solution| Casting { chosen: Chosen::new(), demands: progress.demands, solution }));
         }
         if has_new_demands {
             self.budget.spend(100 * progress.undecided.len())?;
@@ -84,9 +87,9 @@ impl Search<'_> {
             let mut next = progress.clone();
             next.adopt(&goal.parts[branch]);
             let has_new_demands = next.demands.len() > progress.demands.len();
-            if let Some(mut plan) = self.extend(next, has_new_demands)? {
-                plan.chosen.insert(id, branch);
-                return Ok(Some(plan));
+            if let Some(mut casting) = self.extend(next, has_new_demands)? {
+                casting.chosen.insert(id, branch);
+                return Ok(Some(casting));
             }
         }
         if !self.dead_ends.contains(&id) {

@@ -30,5 +30,10 @@ pub fn clauses(goal: &Goal, stage: &Stage) -> Vec<String> {
 
 /// The smallest parts that must all hold.
 fn split<'a>(goal: &'a Goal) -> Vec<&'a Goal<'a>> {
-    if let Role::All = goal.role { goal.parts.iter().flat_map(split).collect() } else { vec![goal] }
+    match goal.role {
+        Role::All if !goal.form.parts().is_empty() && !goal.form.is_choice() => {
+            goal.parts.iter().flat_map(split).collect()
+        }
+        _ => vec![goal],
+    }
 }

@@ -15,6 +15,10 @@ pub fn point(spot: Spot) -> Point {
     spot.map(|steps| steps as f32 / STEPS as f32)
 }
 
+pub fn distance(from: Spot, to: Spot) -> i32 {
+    ((from[0] - to[0]).pow(2) + (from[1] - to[1]).pow(2)).isqrt()
+}
+
 /// A box with its edges; empty if they cross.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Area {
@@ -50,8 +54,12 @@ impl Area {
         self.meet(other) == other
     }
 
+    pub fn extent(self, axis: usize) -> i32 {
+        self.to[axis] - self.from[axis]
+    }
+
     pub fn has_inside(self) -> bool {
-        (0..2).all(|axis| self.to[axis] - self.from[axis] >= 2)
+        (0..2).all(|axis| self.extent(axis) >= 2)
     }
 
     pub fn clamp(self, spot: Spot) -> Spot {

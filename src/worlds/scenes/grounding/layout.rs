@@ -4,25 +4,27 @@ use super::grid::{Area, Bounds, Spot, point, steps};
 use super::solver::Solution;
 use super::{Draw, Stage};
 use crate::concept::Point;
-use crate::expression::Expression;
 use crate::random::Random;
-use crate::worlds::scenes::claim::Claim;
 use crate::worlds::scenes::description::Description;
-use crate::worlds::scenes::vocabulary::Scenes;
 
 /// Objects whose centres are this far apart do not hide each other.
 const SPACING: i32 = steps(0.24) + 1;
 /// About as many objects as can keep that spacing; for more, a fresh start gains nothing.
 const CAPACITY: usize = 12;
 
-/// A placed, weighted concept for each object that the user did not place, clear of the `taken` positions.
-pub fn draw(solution: &Solution, taken: &[Point], stage: &Stage, scenes: &Scenes) -> Vec<Expression> {
+/// An object of a layout.
+pub struct Placement {
+    pub description: Description,
+    pub centre: Point,
+    pub weight: f32,
+}
+
+/// Every object of the solution, in an order that does not depend on where they are.
+pub fn draw(solution: &Solution, stage: &Stage) -> Vec<Placement> {
     let objects = &solution.objects;
     let mut free: Vec<usize> = (0..objects.len()).filter(|&index| objects[index].position.is_none()).collect();
     free.sort_by_cached_key(|&index| stage.random(Draw::Order, [objects[index].name, 0]).bits());
-    let mut taken: Vec<Spot> = taken.iter().map(|position| position.map(steps)).collect();
-    taken.sort();
-    taken.dedup();
+    let taken = super::crowding::placed_spots(objects);
 
     let floor = Floor { bounds: widened(solution), taken, free, range: Area::square(stage.range) };
     let attempt = |number| {
@@ -41,14 +43,14 @@ pub fn draw(solution: &Solution, taken: &[Point], stage: &Stage, scenes: &Scenes
         }
     }
 
-    let mut terms: Vec<_> = spots.into_iter().enumerate().filter_map(|(index, spot)| Some((index, spot?))).collect();
-    terms.sort_by_key(|&(index, _)| objects[index].name);
-    let term = |(index, spot)| {
-        let centre = point(spot).map(|at| at.clamp(stage.range[0], stage.range[1]));
-        Expression::from(scenes.concept(Claim::Placed(describe(solution, index, stage), centre)))
-            .weighted(objects[index].weight)
+    let mut order: Vec<usize> = (0..objects.len()).collect();
+    order.sort_by_key(|&index| (objects[index].position.is_some(), objects[index].name));
+    let placement = |index: usize| {
+        let centre = objects[index].position.or(spots[index].map(point)).expect("an object is placed or free");
+        let centre = centre.map(|at| at.clamp(stage.range[0], stage.range[1]));
+        Placement { description: describe(solution, index, stage), centre, weight: objects[index].weight }
     };
-    terms.into_iter().map(term).collect()
+    order.into_iter().map(placement).collect()
 }
 
 /// Widens all the gaps together, a little at a time, so that those in a chain share what room there is.

@@ -7,6 +7,7 @@
 mod branches;
 mod cast;
 mod conflict;
+mod crowding;
 mod goals;
 mod grid;
 mod layout;
@@ -15,13 +16,19 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
-use crate::concept::Point;
-use crate::expression::{Expression, Form, MAX_CONCEPTS};
+use super::claim::{Assertion, Claim};
+use super::description::Description;
+use super::groups::{self, assertion};
+use super::vocabulary::Scenes;
+use crate::expression::{Expression, Form, Literal, MAX_CONCEPTS};
+use crate::networks::Alphabet;
 use crate::random::Random;
-use crate::worlds::scenes::claim::Claim;
-use crate::worlds::scenes::description::Description;
-use crate::worlds::scenes::vocabulary::Scenes;
+use crate::vocabulary::Plan;
+use branches::{Casting, Chosen};
 use goals::{Demand, Goal, Role};
+use grid::Area;
+use layout::Placement;
+use solver::Solution;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GroundingError {
@@ -34,36 +41,130 @@ pub enum GroundingError {
     TooManyAlternatives,
 }
 
-/// Replaces the unplaced objects and the relations by placed objects that satisfy them.
-pub fn ground(expression: &Expression, scenes: &Scenes, seed: u64) -> Result<Expression, GroundingError> {
+/// Replaces the firm terms by placed objects that satisfy them, for a network of this alphabet.
+pub fn ground(expression: &Expression, scenes: &Scenes, seed: u64, alphabet: Alphabet) -> Result<Plan, GroundingError> {
+    let form = sorted(&expression.lower());
+    if is_a_layout(&form) {
+        return Ok(expression.clone().into());
+    }
+    let goal = Goal::new(&form);
     let Scenes { colours, shapes, range } = scenes;
-    let sorted = sorted(&expression.lower());
-    let goal = Goal::new(&sorted);
-    let demands = goal.demands();
-    if !demands.iter().any(Demand::needs_layout) {
-        return Ok(expression.clone());
-    }
+    let stage = Stage { colours: colours.len(), shapes: shapes.len(), range: *range, seed, crowds: Crowds::Allowed };
+    let Casting { chosen, demands, solution } = cast(&goal, stage)?;
+    let Some(solution) = settle(demands.clone(), solution, stage) else { return Ok(expression.clone().into()) };
 
-    let stage = Stage { colours: colours.len(), shapes: shapes.len(), range: *range, seed };
-    let Some(plan) = branches::choose(&[&goal], &stage, &mut Budget::full())? else {
-        return Err(GroundingError::Impossible { clauses: conflict::clauses(&goal, &stage) });
+    let layout = layout::draw(&solution, &stage);
+    let mut notes = notes(scenes, &solution, &layout);
+    let claims: Vec<_> = layout.iter().map(|object| Claim::Placed(object.description, object.centre)).collect();
+    let term = |(&claim, object): (&Claim, &Placement)| Expression::from(scenes.concept(claim)).weighted(object.weight);
+    let mut objects = Expression::all(claims.iter().zip(&layout).map(term).collect()).lower();
+
+    // What must be absent is absent if the network adds nothing to the layout.
+    let only = Assertion { claims, only: true };
+    let can_close = alphabet.tokens > 0 && alphabet.spells(&only.statement().condition());
+    let has_limits = demands.iter().any(|demand| demand.is_wanted() && !demand.limits.is_empty());
+    if can_close && (has_limits || demands.iter().any(|demand| !demand.is_wanted())) {
+        objects = groups::as_one(scenes, &objects.literals(), only);
+    } else if has_limits {
+        notes.push(
+            "this model cannot be told that there is nothing else, so it may add objects to those counted".into(),
+        );
+    }
+    let is_left = |literal: &Literal| {
+        let is_spelt = alphabet.spells(&assertion(literal).statement().condition());
+        !can_close && !literal.is_wanted() && is_spelt && !is_about(&layout, literal)
     };
-    // Room to spare can rule out an alternative that the bare rules allow, so it is asked for first.
-    let roomy = solver::solve(&plan.demands, &stage, true, &mut Budget::full());
-    let solution = roomy.ok().flatten().unwrap_or(plan.solution);
-
-    let remainder = Remainder { demands: &demands, chosen: &plan.chosen, solution: &solution }.of(&goal);
-    let taken: Vec<Point> = Goal::new(&remainder).demands().iter().filter_map(|demand| demand.position()).collect();
-
-    let mut terms = layout::draw(&solution, &taken, &stage, scenes);
-    if terms.is_empty() && remainder == sorted {
-        return Ok(expression.clone());
-    }
-    terms.push(remainder.expression());
-    let grounded = Expression::all(terms);
-    match grounded.concepts().len() {
+    let grounded = Form::all([objects, remainder(&goal, &chosen, &is_left)]).expression();
+    match grounded.concepts().len().max(layout.len()) {
         count if count > MAX_CONCEPTS => Err(GroundingError::TooManyConcepts { count }),
-        _ => Ok(grounded),
+        _ => Ok(Plan { expression: grounded, notes }),
+    }
+}
+
+/// Whether the firm terms are nothing but placed objects that have room.
+fn is_a_layout(form: &Form) -> bool {
+    let spot = |clause: Form| match clause {
+        Form::Literal(literal) if literal.is_wanted() && literal.boxes.is_empty() => match assertion(&literal).single()
+        {
+            Some(Claim::Placed(description, point)) => Some((description, point.map(grid::steps))),
+            _ => None,
+        },
+        _ => None,
+    };
+    let firm = form.keeping(Literal::is_firm).into_clauses();
+    firm.into_iter().map(spot).collect::<Option<Vec<_>>>().is_some_and(|mut objects| {
+        objects.dedup();
+        let has_firm_choice = |part: &Form| part.is_choice() && part.literals().into_iter().any(Literal::is_firm);
+        let spots: Vec<_> = objects.into_iter().map(|object| object.1).collect();
+        !crowding::is_crowded(&spots) && !has_firm_choice(form) && !form.parts().iter().any(has_firm_choice)
+    })
+}
+
+/// Chooses the branches: if it can, those in which placed objects are clear of each other.
+fn cast(goal: &Goal, stage: Stage) -> Result<Casting, GroundingError> {
+    let clear = branches::choose(&[goal], &Stage { crowds: Crowds::Refused, ..stage }, &mut Budget::full());
+    match clear.ok().flatten() {
+        Some(casting) => Ok(casting),
+        None => branches::choose(&[goal], &stage, &mut Budget::full())?
+            .ok_or_else(|| GroundingError::Impossible { clauses: conflict::clauses(goal, &stage) }),
+    }
+}
+
+/// The best solution of demands that have the `bare` one; `None` if they allow no object at all.
+fn settle(mut demands: Vec<Demand>, bare: Solution, stage: Stage) -> Option<Solution> {
+    // Room to spare can rule out an alternative that the bare rules allow, so it is asked for first.
+    let best = |demands: &[Demand], budget: &mut Budget| {
+        let ways =
+            [(Crowds::Refused, true), (Crowds::Separated, true), (Crowds::Refused, false), (Crowds::Separated, false)];
+        ways.into_iter().find_map(|(crowds, is_roomy)| {
+            solver::solve(demands, &Stage { crowds, ..stage }, is_roomy, budget).ok().flatten()
+        })
+    };
+    if !bare.objects.is_empty() {
+        return best(&demands, &mut Budget::full()).or(Some(bare));
+    }
+    // Where nothing is asked for, objects are drawn from the prior until some are allowed.
+    const TRIES: usize = 200;
+    let (asked, budget) = (demands.len(), &mut Budget::full());
+    (0..=TRIES).find_map(|attempt| {
+        let random = &mut stage.random(Draw::Prior, [attempt, 0]);
+        let count = [1, 1, 2, 2, 2, 3, 3, 4][random.below(8)];
+        let look =
+            |_| Description { colour: Some(random.below(stage.colours)), shape: Some(random.below(stage.shapes)) };
+        let looks: Vec<_> = if attempt < TRIES { (0..count).map(look).collect() } else { vec![Description::default()] };
+        demands.truncate(asked);
+        let present = looks.into_iter().map(|look| Claim::Present(look.into(), None).into());
+        demands.extend(present.map(|assertion| Demand::new(assertion, 1.0, Area::PICTURE)));
+        if attempt < TRIES { best(&demands, budget) } else { best(&demands, &mut Budget::full()) }
+    })
+}
+
+fn notes(scenes: &Scenes, solution: &Solution, layout: &[Placement]) -> Vec<String> {
+    let moved = solution.moved.iter().filter_map(|&(index, from)| {
+        let (object, [x, y]) = (&solution.objects[index], solution.objects[index].position?);
+        let typed = scenes.concept(Claim::Placed(object.description, from));
+        Some(format!("`{}` was too close to another object, and was moved to ({x}, {y})", typed.name()))
+    });
+    let spots: Vec<_> = layout.iter().map(|object| object.centre.map(grid::steps)).collect();
+    let crowded =
+        crowding::is_crowded(&spots).then(|| "there is no room to keep every object clear of the rest".into());
+    moved.chain(crowded).collect()
+}
+
+/// Whether a literal is a relation between objects of the layout. To push against it would push against them.
+fn is_about(layout: &[Placement], literal: &Literal) -> bool {
+    let Some(Claim::Related(subject, _, object)) = assertion(literal).single() else { return false };
+    let fitting = |end: Description| (0..layout.len()).filter(move |&index| layout[index].description.implies(end));
+    fitting(subject.description).any(|first| fitting(object.description).any(|second| first != second))
+}
+
+/// What the sampler still has to do in the chosen branches: the weak terms, and the firm ones that are left to it.
+fn remainder(goal: &Goal, chosen: &Chosen, is_left: &dyn Fn(&Literal) -> bool) -> Form {
+    match (&goal.role, goal.form) {
+        (Role::Weak, form) => form.clone(),
+        (_, form @ Form::Literal(_)) => form.keeping(is_left),
+        (Role::Any(id), _) => remainder(&goal.parts[chosen[id]], chosen, is_left),
+        _ => Form::all(goal.parts.iter().map(|part| remainder(part, chosen, is_left))),
     }
 }
 
@@ -72,7 +173,7 @@ fn sorted(form: &Form) -> Form {
     let mut parts: Vec<_> = form.parts().iter().map(sorted).collect();
     // Words come before numbers, so that dragging an object or a weight does not reorder the terms.
     parts.sort_by_cached_key(|part| {
-        let text = part.expression().canonical();
+        let text = part.keeping(Literal::is_firm).expression().canonical();
         (text.replace(|c: char| !c.is_alphabetic(), ""), text)
     });
     match form {
@@ -82,33 +183,22 @@ fn sorted(form: &Form) -> Form {
     }
 }
 
-/// Finds what is left of an expression for the sampler, once the layout has taken its part.
-struct Remainder<'a> {
-    /// Those of every branch of the whole expression.
-    demands: &'a [Demand],
-    chosen: &'a branches::Chosen,
-    solution: &'a solver::Solution,
-}
-
-impl Remainder<'_> {
-    fn of(&self, goal: &Goal) -> Form {
-        match goal.role {
-            Role::Demand(demand) if self.solution.meets(&demand) => Form::NOTHING,
-            Role::Any(id) if goal.demands().iter().any(|own| own.depends_on_layout(self.demands)) => {
-                self.of(&goal.parts[self.chosen[&id]])
-            }
-            Role::Demand(_) | Role::Any(_) => goal.form.clone(),
-            Role::All => Form::all(goal.parts.iter().map(|part| self.of(part))),
-        }
-    }
-}
-
 /// What every step of one grounding shares.
+#[derive(Clone, Copy)]
 struct Stage {
     colours: usize,
     shapes: usize,
     range: [f32; 2],
     seed: u64,
+    crowds: Crowds,
+}
+
+/// What becomes of placed objects that are too close.
+#[derive(Clone, Copy)]
+enum Crowds {
+    Refused,
+    Allowed,
+    Separated,
 }
 
 /// Each use of chance has its own stream, so that a change to one part of an expression leaves the rest alone.
@@ -119,6 +209,7 @@ enum Draw {
     Kind,
     Order,
     Position,
+    Prior,
 }
 
 impl Stage {
@@ -146,24 +237,4 @@ impl Budget {
         self.0 = self.0.saturating_sub(steps);
         if self.0 == 0 { Err(GroundingError::TooManyAlternatives) } else { Ok(()) }
     }
-}
-
-/// Whether everything that fits `narrow` fits `wide`.
-fn implies(narrow: Description, wide: Description) -> bool {
-    (wide.colour.is_none() || wide.colour == narrow.colour) && (wide.shape.is_none() || wide.shape == narrow.shape)
-}
-
-/// Whether something could fit both.
-fn overlaps(first: Description, second: Description) -> bool {
-    let agree = |a: Option<usize>, b: Option<usize>| a.zip(b).is_none_or(|(a, b)| a == b);
-    agree(first.colour, second.colour) && agree(first.shape, second.shape)
-}
-
-/// The descriptions in a concept.
-fn descriptions(concept: Claim) -> impl Iterator<Item = Description> {
-    let found = match concept {
-        Claim::Object(object) | Claim::Placed(object, _) => [Some(object), None],
-        Claim::Related(subject, _, object) => [Some(subject), Some(object)],
-    };
-    found.into_iter().flatten()
 }

@@ -1,11 +1,11 @@
 //! Turns demands into rules on the objects of a cast.
 
-use super::cast::Object;
+use super::cast::{Cast, Object};
 use super::goals::Demand;
 use super::grid::{Area, Gap, steps};
-use super::{Budget, Draw, GroundingError, Stage, implies, overlaps};
-use crate::worlds::scenes::claim::Claim;
-use crate::worlds::scenes::description::{Description, Relation};
+use super::{Budget, Draw, GroundingError, Stage};
+use crate::worlds::scenes::description::{Description, NEXT_TO, Relation};
+use crate::worlds::scenes::statement::Tie;
 
 const MARGIN: i32 = steps(Relation::MARGIN);
 /// Covers the rounding of placed objects to the grid.
@@ -15,6 +15,13 @@ const ROOMY_LEAD: i32 = steps(0.15);
 const ROOMY_LAG: i32 = steps(0.1);
 /// How far a centre should keep from the edge of a box, inside or out, for most of the object to be on that side.
 const ROOMY_EDGE: i32 = steps(0.07);
+
+/// Neighbours stand along one axis, this far apart and this far out of line at most: each as the bare limit, and with
+/// room to spare. The corner of the two is just within `NEXT_TO`.
+const NEIGHBOUR_FROM: [i32; 2] = [steps(0.23), steps(0.24)];
+const NEIGHBOUR_TO: [i32; 2] = [steps(0.305), steps(0.275)];
+const NEIGHBOUR_ASIDE: [i32; 2] = [steps(0.12), steps(0.09)];
+const STRANGERS: [i32; 2] = [steps(NEXT_TO) + ROUNDING, steps(NEXT_TO + 0.06)];
 
 #[derive(Clone, Copy)]
 pub enum Condition {
@@ -26,30 +33,18 @@ pub enum Condition {
 /// Conditions of which one must hold, the best first.
 pub type Rule = Vec<Condition>;
 
-pub fn rules(
-    demands: &[Demand],
-    objects: &[Object],
-    stage: &Stage,
-    budget: &mut Budget,
-) -> Result<Vec<Rule>, GroundingError> {
-    let mut writer = Writer { objects, stage, rules: Vec::new() };
-    (0..objects.len()).for_each(|object| writer.keep_inside(object));
-    for (number, demand) in demands.iter().enumerate() {
+pub fn rules(demands: &[Demand], cast: &Cast, stage: &Stage, budget: &mut Budget) -> Result<Vec<Rule>, GroundingError> {
+    let mut writer = Writer { objects: &cast.objects, stage, rules: Vec::new(), number: 0 };
+    (0..cast.objects.len()).for_each(|object| writer.keep_inside(object));
+    for (number, (demand, roles)) in demands.iter().zip(&cast.roles).enumerate() {
         let written = writer.rules.len();
-        match (demand.claim, demand.is_wanted()) {
-            (Claim::Related(subject, relation, object), true) => {
-                writer.relate([subject, object], relation, demand.area, number)
-            }
-            (Claim::Related(subject, relation, object), false) => {
-                writer.unrelate([subject, object], relation, demand.area, number)
-            }
-            (Claim::Object(description), false) => writer.exclude(description, demand.area, number),
-            (Claim::Placed(description, point), false) => {
-                writer.exclude(description, demand.area.meet(Area::around(point.map(steps), MARGIN)), number);
-            }
-            _ => {}
+        writer.number = number;
+        if demand.is_wanted() {
+            writer.affirm(demand, roles)
+        } else {
+            writer.deny(demand)
         }
-        budget.spend(10 * objects.len() + 150 * (writer.rules.len() - written))?;
+        budget.spend(10 * cast.objects.len() + 150 * (writer.rules.len() - written))?;
     }
     // Rules that leave no choice go first, as they narrow the choices of the rest.
     writer.rules.sort_by_key(|rule| rule.len() > 1);
@@ -60,6 +55,18 @@ struct Writer<'a> {
     objects: &'a [Object],
     stage: &'a Stage,
     rules: Vec<Rule>,
+    /// That of the demand being written.
+    number: usize,
+}
+
+/// That the second object lie beyond the first along an axis.
+fn gap(axis: usize, [low, high]: [usize; 2], [least, roomy]: [i32; 2]) -> Gap {
+    Gap { axis, low, high, least, roomy }
+}
+
+/// The four ways for two objects to be that far apart.
+fn apart([first, second]: [usize; 2], widths: [i32; 2]) -> Vec<Gap> {
+    (0..2).flat_map(|axis| [[first, second], [second, first]].map(|pair| gap(axis, pair, widths))).collect()
 }
 
 impl Writer<'_> {
@@ -68,61 +75,96 @@ impl Writer<'_> {
         for outward in self.ways_out(object, area) {
             // The reverse of being at least 1 beyond an edge is being at least 1 short of it.
             let least = 2 - outward.least;
-            let inward = Gap { low: outward.high, high: outward.low, least, roomy: least + ROOMY_EDGE, ..outward };
-            self.rules.push(vec![Condition::Gap(inward)]);
+            let roomy = least + ROOMY_EDGE.min(area.extent(outward.axis) / 10);
+            self.rules.push(vec![Condition::Gap(gap(outward.axis, [outward.high, outward.low], [least, roomy]))]);
         }
     }
 
-    /// Some pair stands in the relation.
-    fn relate(&mut self, ends: [Description; 2], relation: Relation, area: Area, number: usize) {
-        let pairs = self.pairs(ends, |object, end| object.description == end && area.contains(object.area));
-        if pairs.iter().any(|&pair| self.holds_as_placed(pair, relation) == Some(true)) {
-            return;
+    fn affirm(&mut self, demand: &Demand, roles: &[usize]) {
+        for &(subject, tie, object) in &demand.statement.ties {
+            let pair = [roles[subject], roles[object]];
+            match (self.holds_as_placed(pair, tie), tie) {
+                (Some(true), _) => {}
+                (Some(false), _) => self.rules.push(Vec::new()),
+                (None, Tie::NextTo) => self.make_neighbours(pair),
+                (None, _) => {
+                    let lead = gap(usize::from(tie == Tie::Behind), pair, [MARGIN + ROUNDING, ROOMY_LEAD]);
+                    self.rules.push(vec![Condition::Gap(lead)]);
+                }
+            }
         }
-        let movable = pairs.into_iter().filter(|&pair| self.holds_as_placed(pair, relation).is_none());
-        let mut rule: Rule =
-            movable.map(|pair| Condition::Gap(lead(pair, relation, MARGIN + ROUNDING, ROOMY_LEAD))).collect();
-        self.stage.random(Draw::Alternative, [number, 0]).shuffle(&mut rule);
-        self.rules.push(rule);
+        for &(description, area) in &demand.limits {
+            self.exclude(description, area, |object| !roles.contains(&object));
+        }
     }
 
-    /// No pair stands in the relation.
-    fn unrelate(&mut self, ends: [Description; 2], relation: Relation, area: Area, number: usize) {
-        for pair @ [subject, object] in self.pairs(ends, |object, end| overlaps(object.description, end)) {
-            let lag = match self.holds_as_placed(pair, relation) {
-                Some(false) => continue,
-                Some(true) => None,
-                None => Some(lead([object, subject], relation, ROUNDING - MARGIN, ROOMY_LAG)),
+    fn make_neighbours(&mut self, pair: [usize; 2]) {
+        let within = |widths: [i32; 2]| apart(pair, widths.map(|width| -width)).into_iter().map(Condition::Gap);
+        self.rules.extend(within(NEIGHBOUR_TO).map(|condition| vec![condition]));
+        let mut sides: Rule = apart(pair, NEIGHBOUR_FROM).into_iter().map(Condition::Gap).collect();
+        self.stage.random(Draw::Alternative, [self.number, self.objects[pair[0]].name]).shuffle(&mut sides);
+        self.rules.push(sides);
+        // They are in line on one axis or on the other.
+        let aside: Rule = within(NEIGHBOUR_ASIDE).collect();
+        self.rules.extend([[0, 2], [0, 3], [1, 2], [1, 3]].map(|either| either.map(|index| aside[index]).to_vec()));
+    }
+
+    fn deny(&mut self, demand: &Demand) {
+        let named = &demand.statement.objects;
+        let kind @ (description, area) = (named[0].description, demand.area_of(&named[0]));
+        let (objects, stage) = (self.objects, self.stage);
+        let is_sure = |object: usize| objects[object].is_surely(kind, stage);
+        match demand.statement.ties[..] {
+            [(subject, tie, object)] => {
+                self.untie([subject, object].map(|end| named[end].description), tie, demand.area)
+            }
+            _ if demand.limits.is_empty() => self.exclude(description, area, |_| true),
+            _ => match (0..objects.len()).filter(|&object| is_sure(object)).count().cmp(&named.len()) {
+                std::cmp::Ordering::Less => self.exclude(description, area, |object| !is_sure(object)),
+                std::cmp::Ordering::Equal => self.rules.push(Vec::new()),
+                std::cmp::Ordering::Greater => {}
+            },
+        }
+    }
+
+    /// No pair stands in the tie.
+    fn untie(&mut self, ends: [Description; 2], tie: Tie, area: Area) {
+        let objects = self.objects;
+        let could_be =
+            |end: Description| (0..objects.len()).filter(move |&it| objects[it].description.meet(end).is_some());
+        let pairs = could_be(ends[0]).flat_map(|subject| could_be(ends[1]).map(move |object| [subject, object]));
+        for pair @ [subject, object] in pairs.filter(|[subject, object]| subject != object) {
+            let lags = match (self.holds_as_placed(pair, tie), tie) {
+                (Some(false), _) => continue,
+                (Some(true), _) => Vec::new(),
+                (None, Tie::NextTo) => apart(pair, STRANGERS),
+                (None, _) => {
+                    vec![gap(usize::from(tie == Tie::Behind), [object, subject], [ROUNDING - MARGIN, ROOMY_LAG])]
+                }
             };
-            self.avoid(&[(subject, ends[0]), (object, ends[1])], lag, area, number);
+            self.avoid(&[(subject, ends[0]), (object, ends[1])], lags, area);
         }
     }
 
-    /// No object in the area fits the description.
-    fn exclude(&mut self, description: Description, area: Area, number: usize) {
+    /// None of some objects fits the description in the area.
+    fn exclude(&mut self, description: Description, area: Area, is_meant: impl Fn(usize) -> bool) {
         for (index, object) in self.objects.iter().enumerate() {
-            if overlaps(object.description, description) {
-                self.avoid(&[(index, description)], None, area, number);
+            if is_meant(index) && object.description.meet(description).is_some() {
+                self.avoid(&[(index, description)], Vec::new(), area);
             }
         }
     }
 
-    /// One of the objects does not fit the description beside it or is outside the area, or else there is the `lag`.
-    fn avoid(&mut self, suspects: &[(usize, Description)], lag: Option<Gap>, area: Area, number: usize) {
+    /// One of the objects does not fit the description beside it or is outside the area, or else there is a lag.
+    fn avoid(&mut self, suspects: &[(usize, Description)], mut lags: Vec<Gap>, area: Area) {
         let mut ways_out: Vec<Gap> = suspects.iter().flat_map(|&(object, _)| self.ways_out(object, area)).collect();
-        self.stage.random(Draw::Alternative, [number, self.objects[suspects[0].0].name]).shuffle(&mut ways_out);
-        // The colour and shape of a placed object are left to the sampler, so they are the last thing to rely on.
-        let objects = self.objects;
-        let unlike = |is_placed: bool| {
-            let may_differ = move |&&(index, description): &&(usize, Description)| {
-                let object = &objects[index];
-                object.position.is_some() == is_placed && !implies(object.description, description)
-            };
-            suspects.iter().filter(may_differ).map(|&(object, description)| Condition::Unlike(object, description))
-        };
-        let rule =
-            unlike(false).chain(lag.into_iter().chain(ways_out).map(Condition::Gap)).chain(unlike(true)).collect();
-        self.rules.push(rule);
+        let random = &mut self.stage.random(Draw::Alternative, [self.number, self.objects[suspects[0].0].name]);
+        random.shuffle(&mut ways_out);
+        random.shuffle(&mut lags);
+        let may_differ =
+            suspects.iter().filter(|&&(it, description)| !self.objects[it].description.implies(description));
+        let unlike = may_differ.map(|&(object, description)| Condition::Unlike(object, description));
+        self.rules.push(unlike.chain(lags.into_iter().chain(ways_out).map(Condition::Gap)).collect());
     }
 
     /// The gaps that put an object beyond an edge of the area, other than the picture's own edges.
@@ -131,37 +173,18 @@ impl Writer<'_> {
         let spare = if self.objects[object].position.is_some() { 0 } else { ROOMY_EDGE };
         let mut gaps = Vec::new();
         for axis in 0..2 {
-            let mut push = |low, high, least| gaps.push(Gap { axis, low, high, least, roomy: least + spare });
+            let mut push = |pair, least| gaps.push(gap(axis, pair, [least, least + spare]));
             if area.from[axis] > Area::PICTURE.from[axis] {
-                push(object, corner, 1 - area.from[axis]);
+                push([object, corner], 1 - area.from[axis]);
             }
             if area.to[axis] < Area::PICTURE.to[axis] {
-                push(corner, object, 1 + area.to[axis]);
+                push([corner, object], 1 + area.to[axis]);
             }
         }
         gaps
     }
 
-    /// The pairs of different objects that `suit` the two ends of a relation.
-    fn pairs(&self, ends: [Description; 2], suit: impl Fn(&Object, Description) -> bool) -> Vec<[usize; 2]> {
-        let [subjects, objects] = ends
-            .map(|end| (0..self.objects.len()).filter(|&index| suit(&self.objects[index], end)).collect::<Vec<_>>());
-        let pairs = subjects.iter().flat_map(|&subject| objects.iter().map(move |&object| [subject, object]));
-        pairs.filter(|[subject, object]| subject != object).collect()
+    fn holds_as_placed(&self, [subject, object]: [usize; 2], tie: Tie) -> Option<bool> {
+        Some(tie.holds(self.objects[subject].position?, self.objects[object].position?))
     }
-
-    fn holds_as_placed(&self, [subject, object]: [usize; 2], relation: Relation) -> Option<bool> {
-        Some(relation.holds(self.objects[subject].position?, self.objects[object].position?))
-    }
-}
-
-/// The gap by which the subject lies beyond the object in the relation's direction.
-fn lead([subject, object]: [usize; 2], relation: Relation, least: i32, roomy: i32) -> Gap {
-    let (axis, low, high) = match relation {
-        Relation::LeftOf => (0, subject, object),
-        Relation::RightOf => (0, object, subject),
-        Relation::Behind => (1, subject, object),
-        Relation::InFrontOf => (1, object, subject),
-    };
-    Gap { axis, low, high, least, roomy }
 }

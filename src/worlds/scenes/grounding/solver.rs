@@ -1,11 +1,11 @@
 //! Picks a condition of every rule so that all can hold at once.
 
-use super::cast::{Object, cast};
+use super::cast::{self, Cast, Object};
 use super::goals::Demand;
-use super::grid::{Bounds, Gap};
+use super::grid::{Area, Bounds, Gap};
 use super::rules::{Condition, Rule, rules};
-use super::{Budget, GroundingError, Stage, implies};
-use crate::worlds::scenes::claim::Claim;
+use super::{Budget, Crowds, GroundingError, Stage, crowding};
+use crate::concept::Point;
 use crate::worlds::scenes::description::Description;
 
 /// Objects, and limits within which any layout of them meets the demands.
@@ -14,6 +14,8 @@ pub struct Solution {
     pub limits: Limits,
     /// The gaps that were picked.
     pub gaps: Vec<Gap>,
+    /// The placed objects that were moved apart, and where each was.
+    pub moved: Vec<(usize, Point)>,
 }
 
 #[derive(Clone)]
@@ -37,22 +39,6 @@ impl Limits {
     }
 }
 
-impl Solution {
-    /// Whether the layout sees to the demand, so that the sampler need not.
-    pub fn meets(&self, demand: &Demand) -> bool {
-        let Claim::Related(subject, _, object) = demand.claim else { return demand.needs_layout() };
-        let all = || self.objects.iter().enumerate();
-        let fitting = |end| all().filter(move |(_, object)| implies(object.description, end)).map(|(index, _)| index);
-        let is_laid_out = fitting(subject).any(|first| fitting(object).any(|second| first != second));
-        // Only the negated term itself can keep a placed `cube` from turning out to be the `red` that it speaks of.
-        let relies_on_sampler = all().filter(|(_, placed)| placed.position.is_some()).any(|(index, placed)| {
-            let is_an_end = |(colour, shape)| subject.fits(colour, shape) || object.fits(colour, shape);
-            self.limits.kinds(index, placed.description).any(|(kind, is_allowed)| !is_allowed && is_an_end(kind))
-        });
-        demand.is_wanted() || (is_laid_out && !relies_on_sampler)
-    }
-}
-
 /// A solution, if there is one; with `is_roomy`, one in which every gap has its roomy width.
 pub fn solve(
     demands: &[Demand],
@@ -60,7 +46,22 @@ pub fn solve(
     is_roomy: bool,
     budget: &mut Budget,
 ) -> Result<Option<Solution>, GroundingError> {
-    let Some(objects) = cast(demands, stage) else { return Ok(None) };
+    cast::search(demands, stage, budget, &mut |cast, budget| solve_cast(demands, cast, stage, is_roomy, budget))
+}
+
+fn solve_cast(
+    demands: &[Demand],
+    mut cast: Cast,
+    stage: &Stage,
+    is_roomy: bool,
+    budget: &mut Budget,
+) -> Result<Option<Solution>, GroundingError> {
+    let moved = match stage.crowds {
+        Crowds::Refused if crowding::is_crowded(&crowding::placed_spots(&cast.objects)) => return Ok(None),
+        Crowds::Refused | Crowds::Allowed => Vec::new(),
+        Crowds::Separated => crowding::separate(&mut cast.objects, Area::square(stage.range)),
+    };
+    let objects = &cast.objects;
     let kinds: Vec<_> = stage.kinds().collect();
     let fit = |object: &Object| {
         kinds.iter().map(|&(colour, shape)| object.description.fits(colour, shape)).collect::<Vec<_>>()
@@ -69,10 +70,15 @@ pub fn solve(
     let limits = Limits { bounds: Bounds::new(objects.iter().map(|object| object.room(stage))), kinds, allowed };
     budget.spend(500 + limits.bounds.size() + 100 * objects.len())?;
 
-    let rules = rules(demands, &objects, stage, budget)?;
+    let rules = rules(demands, &cast, stage, budget)?;
     let mut search = Search { is_roomy, budget, gaps: Vec::new(), dead_end: None };
     let mut rules: Vec<&Rule> = rules.iter().collect();
-    Ok(search.satisfy(&mut rules, limits)?.map(|limits| Solution { objects, limits, gaps: search.gaps }))
+    Ok(search.satisfy(&mut rules, limits)?.map(|limits| Solution {
+        objects: cast.objects,
+        limits,
+        gaps: search.gaps,
+        moved,
+    }))
 }
 
 struct Search<'a> {

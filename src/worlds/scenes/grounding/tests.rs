@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
 
 use super::*;
+use crate::concept::Point;
 use crate::expression::parse;
 use crate::vocabulary::Vocabulary;
 use crate::worlds::scenes::description::Relation;
+use crate::worlds::scenes::encoding::{ALPHABET, VERSION_1_SUMMARY};
 use crate::worlds::scenes::scene::vocabulary as scenes;
 use crate::worlds::scenes::statement::Object;
 
@@ -12,6 +14,17 @@ const SHAPES: [&str; 3] = ["cube", "sphere", "cylinder"];
 
 fn read(text: &str) -> Expression {
     parse(text, &*scenes().reader()).unwrap()
+}
+
+/// That of a network which can only be told one concept at a time.
+const VERSION_1: Alphabet = Alphabet { summary: VERSION_1_SUMMARY, token: 0, tokens: 0 };
+
+fn ground(expression: &Expression, scenes: &Scenes, seed: u64) -> Result<Expression, GroundingError> {
+    super::ground(expression, scenes, seed, VERSION_1).map(|plan| plan.expression)
+}
+
+fn plan(text: &str, seed: u64) -> Plan {
+    super::ground(&read(text), &scenes(), seed, ALPHABET).unwrap_or_else(|error| panic!("{text}, seed {seed}: {error}"))
 }
 
 fn grounded(text: &str, seed: u64) -> Expression {
@@ -27,10 +40,12 @@ fn outline(text: &str, seed: u64) -> String {
 }
 
 fn placed(expression: &Expression) -> Vec<(Description, Point)> {
+    let form = expression.lower();
+    let wanted = form.literals().into_iter().filter(|literal| literal.is_wanted());
     let mut found = Vec::new();
-    for demand in Goal::new(&expression.lower()).demands() {
-        if let Some(object) = descriptions(demand.claim).next().zip(demand.position()) {
-            found.extend((!found.contains(&object)).then_some(object));
+    for claim in wanted.flat_map(|literal| &assertion(literal).claims) {
+        if let Claim::Placed(description, centre) = *claim {
+            found.extend((!found.contains(&(description, centre))).then_some((description, centre)));
         }
     }
     found
@@ -71,8 +86,7 @@ fn conflict(text: &str) -> Vec<String> {
 
 #[test]
 fn an_expression_with_nothing_to_ground_is_unchanged() {
-    for text in ["", "red at (0.5, 0.5) OR blue at (0.5, 0.5)", "NOT red AND NOT blue", "red :0 NOT cube left of blue"]
-    {
+    for text in ["", "red at (0.5, 0.5) AND blue at (0.2, 0.5) :2", "NOT object", "red :0 AND blue :0.3"] {
         assert_eq!(grounded(text, 1), read(text));
     }
 }
@@ -91,8 +105,12 @@ fn each_object_is_placed_once_with_its_weight_and_the_rest_stays() {
         ("red AND NOT cube AND NOT sphere", "red cylinder@ AND NOT cube AND NOT sphere"),
         ("red AND blue AND NOT red left of blue", "red@ AND blue@"),
         ("red AND NOT red left of blue", "red@ AND NOT red left of blue"),
-        ("red AND NOT (green AND blue)", "red@ AND (NOT blue OR NOT green)"),
-        ("red AND (blue at (0.3, 0.3) OR green at (0.7, 0.7))", "red@ AND (blue@ OR green@)"),
+        ("red at (0.5, 0.5) AND cube at (0.5, 0.5)", "red cube@"),
+        ("red at (0.5, 0.5) AND NOT cube at (0.5, 0.5) AND NOT sphere", "red cylinder@ AND NOT cube@ AND NOT sphere"),
+        ("red AND (blue OR green :0.0001) AND cyan :0.3", "red@ AND blue@ AND cyan :0.3"),
+        ("red at (0.5, 0.5) AND (blue at (0.55, 0.5) OR green at (0.8, 0.5))", "red@ AND green@"),
+        ("red at (0.3, 0.5) IN (0.2, 0, 0.4, 1)", "red@"),
+        ("two red cubes AND cube on the left AND two cubes", "red cube@ AND red cube@"),
         ("red left of blue AND (red at (0.3, 0.3) OR red at (0.85, 0.7))", "blue@ AND red@"),
         ("red at (0.85, 0.5) AND red left of blue AND (red at (0.2, 0.2) OR NOT red)", "blue@ AND red@ AND red@"),
     ] {
@@ -130,9 +148,17 @@ fn an_impossible_set_is_refused_with_only_the_clauses_that_conflict() {
         &["NOT red left of blue", "blue right of red"],
         &["NOT blue", "NOT red", "blue OR red"],
         &["red IN (0, 0, 0.1, 1)"],
+        &["NOT red", "red cube at (0.5, 0.5)"],
+        &["NOT cube at (0.52, 0.5)", "red cube at (0.5, 0.5)"],
+        &["one cube", "two red cubes"],
+        &["blue", "ONLY (red AND yellow)"],
+        &["red next to blue", "red at (0.2, 0.2)", "blue at (0.8, 0.8)"],
     ] {
         let text = format!("(({}) AND (yellow OR NOT purple)) AND NOT cyan sphere", clauses.join(") AND ("));
-        assert_eq!(conflict(&text), clauses);
+        let (mut found, mut expected) = (conflict(&text), clauses.to_vec());
+        found.sort();
+        expected.sort();
+        assert_eq!(found, expected);
     }
     assert_eq!(conflict("(red AND cube) :2 AND NOT (blue OR red)"), ["NOT red", "red :2"]);
     assert_eq!(conflict(&chain(17)).len(), 14);
@@ -159,7 +185,7 @@ fn relations_hold_by_a_wide_lead_and_share_what_room_there_is() {
             let layout = grounded(&chain(links), seed);
             let [from, to] =
                 [0, 1].map(|end| (0..links).map(|link| position(&layout, &object(link + end))).collect::<Vec<_>>());
-            assert!(from.iter().zip(to).all(|(&from, to)| Relation::LeftOf.lead(from, to) >= least), "{layout:?}");
+            assert!(from.iter().zip(to).all(|(&from, to)| to[0] - from[0] >= least), "{layout:?}");
             assert!(links > 4 || spacing(&layout) >= 0.24, "{layout:?}");
         }
     }
@@ -234,10 +260,13 @@ fn random_text(random: &mut Random, depth: usize) -> String {
             format!("({})", terms(2, if object.len() % 2 == 0 { " OR " } else { " AND " }))
         }
         _ => {
-            let concept = match random.below(5) {
+            let concept = match random.below(9) {
+                5 => format!("{} {subject}", 1 + random.below(3)),
+                6 => format!("{subject} {}", ["on the left", "in the middle", "at the top"][random.below(3)]),
+                7 => format!("ONLY ({subject} AND {object} AND cylinder)"),
                 0 => format!("{subject} at (0.{}1, 0.{}3)", 2 + random.below(7), 2 + random.below(7)),
                 1 | 2 => subject.into(),
-                _ => format!("{subject} {} {object}", Relation::ALL[random.below(4)].words()),
+                _ => format!("{subject} {} {object}", Relation::ALL[random.below(5)].words()),
             };
             let suffix = ["IN (0, 0, 0.5, 1)", "IN (0.4, 0.3, 1, 0.8)", ":2", "", "", "", ""][random.below(7)];
             format!("{} {concept} {suffix}", if random.chance(0.3) { "NOT" } else { "" })
@@ -268,36 +297,32 @@ fn a_scene_that_satisfies_the_grounded_expression_satisfies_the_typed_one() {
         let mut random = Random::new(&[seed]);
         let text = random_text(&mut random, 3);
         let typed = read(&text);
-        let outcome = ground(&typed, &scenes(), seed);
-        if outcome.as_ref() == Ok(&typed) {
+        let ground = |expression: &Expression, seed| super::ground(expression, &scenes(), seed, ALPHABET);
+        let outcome = ground(&typed, seed);
+        if outcome.as_ref().is_ok_and(|plan| plan.expression == typed) {
             continue;
         }
-        assert_eq!(ground(&shuffled(&typed, &mut random), &scenes(), seed), outcome, "{text}");
-        assert_eq!(ground(&typed, &scenes(), seed + 1).is_ok(), outcome.is_ok(), "{text}");
+        assert_eq!(ground(&shuffled(&typed, &mut random), seed), outcome, "{text}");
+        assert_eq!(ground(&typed, seed + 1).is_ok(), outcome.is_ok(), "{text}");
         match outcome {
-            Ok(result) => {
+            Ok(Plan { notes, .. }) if notes.iter().any(|note| note.contains("moved")) => {}
+            Ok(Plan { expression: result, .. }) => {
                 assert_eq!(read(&result.canonical()), result, "{text}");
-                // The sampler chooses what the result leaves open: colours, shapes, and objects in an OR.
-                let is_met = (0..300).any(|attempt| {
-                    let mut scene = Vec::new();
-                    for (Description { colour, shape }, centre) in placed(&result) {
-                        if attempt % 2 == 0 || random.chance(0.8) {
-                            scene.push((colour.unwrap_or(random.below(6)), shape.unwrap_or(random.below(3)), centre));
-                        }
-                    }
-                    holds(&result, &scene) && {
-                        assert!(holds(&typed, &scene), "{text}\n{}\n{scene:?}", result.canonical());
-                        true
-                    }
-                });
-                assert!(is_met, "{text}\n{}", result.canonical());
+                // The sampler chooses the colours and shapes that the result leaves open.
+                for _ in 0..10 {
+                    let mut choose = |(Description { colour, shape }, centre)| {
+                        (colour.unwrap_or(random.below(6)), shape.unwrap_or(random.below(3)), centre)
+                    };
+                    let scene: Vec<_> = placed(&result).into_iter().map(&mut choose).collect();
+                    assert!(holds(&typed, &scene), "{text}\n{}\n{scene:?}", result.canonical());
+                }
                 satisfied += 1;
             }
             Err(GroundingError::Impossible { clauses }) => {
                 let is_possible = |left_out| {
                     let kept = clauses.iter().enumerate().filter(|&(index, _)| index != left_out);
                     let expression = Expression::all(kept.map(|(_, clause)| read(clause)).collect());
-                    let stage = Stage { colours: 6, shapes: 3, range: [0.15, 0.85], seed };
+                    let stage = Stage { colours: 6, shapes: 3, range: [0.15, 0.85], seed, crowds: Crowds::Allowed };
                     branches::choose(&[&Goal::new(&expression.lower())], &stage, &mut Budget::full()).unwrap().is_some()
                 };
                 assert!(!is_possible(usize::MAX) && (0..clauses.len()).all(is_possible), "{text}: {clauses:?}");
@@ -307,4 +332,43 @@ fn a_scene_that_satisfies_the_grounded_expression_satisfies_the_typed_one() {
         }
     }
     assert!(satisfied > 600 && refused > 50, "{satisfied} satisfied, {refused} refused");
+}
+
+#[test]
+fn what_must_be_absent_closes_the_layout_and_nothing_asked_draws_one_from_the_prior() {
+    assert!(plan("red cube AND sphere", 0).expression.canonical().starts_with("sphere at"));
+    let mut counts = [0; 5];
+    for seed in 0..200 {
+        let closed = plan("NOT cube AND NOT red", seed).expression;
+        assert!(closed.canonical().starts_with("ONLY (") && closed.concepts().len() == 1);
+        assert!(placed(&closed).iter().all(|(it, _)| it.shape > Some(0) && it.colour > Some(0)), "{closed:?}");
+        counts[placed(&closed).len()] += 1;
+    }
+    assert!(counts[0] == 0 && counts[1..4].iter().all(|&count| count > 10), "{counts:?}");
+}
+
+#[test]
+fn centres_that_are_too_close_are_moved_apart_with_a_note() {
+    for text in [
+        "red at (0.5, 0.5) AND blue at (0.58, 0.52)",
+        "red at (0.5, 0.5) AND blue at (0.5, 0.5)",
+        "red at (0.85, 0.85) AND blue at (0.85, 0.85) AND green at (0.8, 0.85)",
+        "red at (0.2, 0.5) AND blue at (0.3, 0.5) AND green at (0.4, 0.5) AND cyan at (0.5, 0.5) AND cube at (0.6, 0.5)",
+    ] {
+        let Plan { expression, notes } = plan(text, 0);
+        assert!(spacing(&expression) >= 0.209, "{expression:?}");
+        assert!(!notes.is_empty() && notes.iter().all(|note| note.contains("was moved to")), "{notes:?}");
+    }
+}
+
+#[test]
+fn a_faint_term_leaves_the_layout_as_it_was() {
+    for text in ["red left of blue", "(red OR blue) AND NOT cube", "NOT cube", "two cubes AND (red OR green)"] {
+        for (faint, seed) in
+            ["cyan :0", "cyan :0.0001", "(cube OR blue) :-0.0001", "NOT red :0.0001"].into_iter().zip(0..)
+        {
+            let with = plan(&format!("{faint} AND {text}"), seed).expression.lower().keeping(Literal::is_firm);
+            assert_eq!(with, plan(text, seed).expression.lower(), "{faint} AND {text}");
+        }
+    }
 }
