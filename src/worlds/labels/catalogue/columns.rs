@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::layout::{Split, split_in};
 use super::table::{Row, Table};
-use super::words::{SEPARATORS, list, number, spells_yes, tags, truth, truths, value};
+use super::words::{SEPARATORS, is_failure, list, number, spells_yes, tags, truth, truths, value};
 use crate::worlds::labels::vocabulary::MAX_LABELS;
 
 /// The pictures that have each label, as indices into the listing.
@@ -199,7 +199,9 @@ pub fn read(
     for heading in headings.into_iter().filter(|heading| !is_unwanted(heading)) {
         let column = rows.column(heading);
         let mut words = column.values();
-        if let Some(pictures) = held_out(&words) {
+        if let Some((failure, pictures)) = words.iter().find(|(word, _)| is_failure(word)) {
+            bail!("{} has {failure:?} under {heading:?}: mend the formula there", column.first_row(pictures));
+        } else if let Some(pictures) = held_out(&words) {
             reading.held_out.extend(pictures);
             continue;
         } else if let Some(tags) = column.tags(&words)? {

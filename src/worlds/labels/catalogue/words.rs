@@ -23,9 +23,11 @@ const BLANK: [&str; 6] = ["", "-", "n/a", "#n/a", "nan", "null"];
 /// What stands between tags.
 pub const SEPARATORS: [char; 6] = [',', ';', '|', '、', '\n', '\r'];
 
-/// Names that differ only in letter case, spacing or the encoding of an accent are one name.
+/// Names that differ only in letter case, spacing, invisible characters or the encoding of an accent are one name.
 pub fn tidy(name: &str) -> String {
-    name.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+    let is_invisible = |c: char| (c.is_control() && !c.is_whitespace()) || ['\u{200b}', '\u{feff}'].contains(&c);
+    let shown: String = name.nfkc().filter(|&c| !is_invisible(c)).collect();
+    shown.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A cell or a tag as a label, with one spelling for each number, and "" for every way to write nothing.
@@ -41,8 +43,14 @@ pub fn value(text: &str) -> String {
 }
 
 pub fn number(text: &str) -> Option<f64> {
-    let is_numeral = text.chars().all(|c| c.is_ascii_digit() || "+-.,".contains(c));
+    // `1e+05` is a number as programs write it, and `1e5` more likely a code.
+    let is_numeral = text.replace("e+", "").replace("e-", "").chars().all(|c| c.is_ascii_digit() || "+-.,".contains(c));
     text.replace(',', ".").parse().ok().filter(|_| is_numeral)
+}
+
+/// Whether it is what a spreadsheet shows for a formula that failed, such as `#div/0!` or `#name?`.
+pub fn is_failure(value: &str) -> bool {
+    value.starts_with('#') && value.ends_with(['!', '?']) && !value.contains(' ')
 }
 
 /// What a value says by itself, if it says yes or no.
