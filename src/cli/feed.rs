@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
+use super::data::World;
 use super::images::ImageArguments;
-use super::rendered::World;
 use super::{models, origin};
-use crate::training::examples::Examples;
 use crate::training::feed::feed;
-use crate::worlds::labels::examples::Labelled;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,12 +21,8 @@ pub struct Arguments {
 pub fn run(Arguments { model, images, seed }: Arguments) -> Result<()> {
     let file = models::load_file(&model)?;
     let architecture = &file.card.architecture;
-    let folder = images.to_train_on(Some([architecture.width, architecture.height]), Some(&file.card.vocabulary))?;
-    let labelled = folder.as_ref().map(|(folder, _)| Labelled::new(folder, Some(architecture.alphabet)));
-    let (size, world) = ([architecture.width, architecture.height], World::of(&file.card.vocabulary));
-    let data: &dyn Examples = match &labelled {
-        Some(labelled) => labelled,
-        None => &*world.examples(Some(size), Some(architecture.alphabet))?,
-    };
+    let (size, vocabulary) = (Some([architecture.width, architecture.height]), &file.card.vocabulary);
+    let (folder, _) = images.to_train_on(size, Some(vocabulary))?.unzip();
+    let data = &*World::of(vocabulary).examples(folder.as_ref(), size, Some(architecture.alphabet))?;
     feed(data, file, seed, origin::COMMIT, &mut std::io::stdout().lock())
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod convert;
+mod data;
 mod eval;
 mod eval_labels;
 mod exports;
@@ -13,7 +14,6 @@ mod outputs;
 mod pipeline;
 mod readouts;
 mod render;
-mod rendered;
 mod sample;
 mod trace;
 mod train;

@@ -5,21 +5,19 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::data::World;
 use super::images::{ImageArguments, parse_size};
-use super::rendered::World;
 use super::{models, origin};
 use crate::networks::archive::Matrices;
 use crate::networks::{Card, ModelFile};
 use crate::sampling::{Defaults, Options, SettingsError};
 use crate::training::denoising::Denoising;
 use crate::training::distillation::Distillation;
-use crate::training::examples::Examples;
 use crate::training::growth::grow;
 use crate::training::presets::Preset;
 use crate::training::source::Source;
 use crate::training::{Budget, Checkpoint, Objective, Plan, RunFiles, train};
 use crate::worlds::AnyVocabulary;
-use crate::worlds::labels::examples::Labelled;
 use crate::worlds::labels::vocabulary::Labels;
 use crate::worlds::scenes::vocabulary::{PLACED_SIGMA, UNPLACED_GUIDANCE};
 use crate::{files, model};
@@ -181,7 +179,12 @@ impl RunArguments {
                 checkpoint
             }
             Start::Model(file) if self.preset.is_some() => {
-                let (architecture, weights) = grow(&file, fresh.architecture.clone())?;
+                let mut larger = fresh.architecture.clone();
+                if matches!(vocabulary, AnyVocabulary::Labels(_)) {
+                    // A new model's would depend on the pictures, and growing cannot change it.
+                    larger.shared = file.card.architecture.shared;
+                }
+                let (architecture, weights) = grow(&file, larger)?;
                 let sampling = if fresh.shape() == file.card.shape() { file.card.sampling } else { fresh.sampling };
                 let card = Card { architecture, sampling, ..file.card };
                 Checkpoint::start(card, &weights, objective, plan)
@@ -213,13 +216,8 @@ impl RunArguments {
         // The data may tell a network only what all of these can be told.
         let kept = taught.into_iter().chain(earlier.filter(|_| self.preset.is_none()));
         let alphabet = kept.map(|card| card.architecture.alphabet).min_by_key(|alphabet| alphabet.summary);
-        let labelled = folder.as_ref().map(|folder| Labelled::new(folder, alphabet));
-        labelled.iter().for_each(|labelled| eprintln!("{}", labelled.describe()));
         let world = self.world.or(known.map(|card| World::of(&card.vocabulary))).unwrap_or_default();
-        let data: &dyn Examples = match &labelled {
-            Some(labelled) => labelled,
-            None => &*world.examples(size, alphabet)?,
-        };
+        let data = &*world.examples(folder.as_ref(), size, alphabet)?;
         let fresh = data.card(self.preset.unwrap_or(Preset::Small));
         let fits = known.is_none_or(|card| concepts_of(card) == concepts_of(&fresh));
         ensure!(fits, "the model has other concepts than this data");

@@ -1,7 +1,8 @@
 //! Muon (Jordan et al. 2024) on the hidden matrices, Adam on the rest, and a running average of the weights.
 //!
 //! The rules are burn's. Its `ModuleOptimizer`, which would apply them, takes the matrices one after another on one
-//! thread, and its state cannot be read from our checkpoints. So the state is kept here, by name.
+//! thread. Muon's products alone are 4% of the work of the small preset's step, so that would make a step on 16 cores
+//! about 60% longer. The state is therefore kept here, by name.
 
 use std::collections::BTreeMap;
 

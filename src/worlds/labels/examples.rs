@@ -61,7 +61,12 @@ impl Examples for Labelled<'_> {
         let alphabet = Alphabet { summary: labels + variation::FEATURES, token: 0, tokens: 0 };
         let mut architecture = Architecture { verdict: labels > 0, ..preset.architecture(*size, alphabet) };
         if self.are_photographs {
+            // What a label says of a photograph is its whole shape, so the label comes in early, and the weights go to
+            // the coarse level, which sees the most of it for the least work.
             architecture.shared = 1;
+            if preset == Preset::Small {
+                (architecture.widths, architecture.blocks) = (vec![64, 96], vec![1, 3, 2]);
+            }
         }
         Card {
             architecture,
@@ -105,7 +110,8 @@ impl Examples for Labelled<'_> {
         if !self.are_photographs {
             return usual;
         }
-        let centre = card.sampling.sigmas[0].ln() - 3.5;
-        Curriculum { bands: vec![Band { share: 1.0, centre, spread: 1.5 }], detail: 4.0, floor: 0.1 }
+        // Fine texture is beyond so small a network, so its time goes to the noise levels that decide shape.
+        let centre = card.sampling.sigmas[0].ln() - 3.2;
+        Curriculum { bands: vec![Band { share: 1.0, centre, spread: 1.35 }], floor: 0.25, ..usual }
     }
 }

@@ -1,10 +1,12 @@
-//! The worlds whose pictures Conjoin paints by itself.
+//! What there is to train on: a folder, or one of the worlds whose pictures Conjoin paints by itself.
 
 use anyhow::{Result, ensure};
 
 use crate::networks::Alphabet;
 use crate::training::examples::Examples;
 use crate::worlds::AnyVocabulary;
+use crate::worlds::labels::examples::Labelled;
+use crate::worlds::labels::folder::Folder;
 use crate::worlds::scenes::examples::Scenes;
 use crate::worlds::storybook::examples::Pages;
 use crate::worlds::storybook::scene::SIZE;
@@ -23,8 +25,19 @@ impl World {
         if matches!(vocabulary, AnyVocabulary::Storybook(_)) { Self::Storybook } else { Self::Scenes }
     }
 
-    /// Its training pictures, of this size if there is one, for a network with this alphabet if there is one.
-    pub fn examples(self, size: Option<[usize; 2]>, alphabet: Option<Alphabet>) -> Result<Box<dyn Examples>> {
+    /// The folder's pictures or, with none, the world's: of this size if there is one, and for a network with this
+    /// alphabet if there is one.
+    pub fn examples<'a>(
+        self,
+        folder: Option<&'a Folder>,
+        size: Option<[usize; 2]>,
+        alphabet: Option<Alphabet>,
+    ) -> Result<Box<dyn Examples + 'a>> {
+        if let Some(folder) = folder {
+            let labelled = Labelled::new(folder, alphabet);
+            eprintln!("{}", labelled.describe());
+            return Ok(Box::new(labelled));
+        }
         match self {
             Self::Scenes => {
                 let [size, height] = size.unwrap_or([Scenes::USUAL.size; 2]);
