@@ -62,9 +62,10 @@ export function chartTable({ key, title, bars }: Chart): HTMLElement {
 }
 
 export function chartsBlock(charts: Chart[], width: number): Block {
-  const [gap, nameLeft, trackLeft, valueWidth] = [32, 80, 146, 54];
-  const own = (width - gap) / 2;
-  const blocks = charts.map(({ title, bars }) => {
+  const [gap, nameLeft, trackLeft, valueWidth] = [32, 84, 150, 54];
+  const half = (width - gap) / 2;
+  const blocks = charts.map(({ title, bars }, place) => {
+    const own = place % 2 === 0 && place === charts.length - 1 ? width : half;
     const rows = bars.map((bar, index) => {
       const top = startsGroup(bars, index) ? 8 : 0;
       const box = {
@@ -84,5 +85,5 @@ export function chartsBlock(charts: Chart[], width: number): Block {
     });
     return stack(3, paragraph(title, own, { size: 15, isBold: true }), ...rows);
   });
-  return grid(blocks, 2, own + gap, gap);
+  return grid(blocks, 2, half + gap, gap);
 }

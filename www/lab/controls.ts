@@ -76,19 +76,19 @@ export function button(
 
 /** Makes the controls of one figure. Each keeps its setting over a reload, and a new visit starts afresh. */
 export class Controls {
-  readonly #made: Control<unknown>[] = [];
+  readonly #notes: { root: HTMLElement; describe: () => string }[] = [];
 
   /** `address` tells this figure from every other on the site. */
   constructor(readonly address: string) {}
 
+  /** The figure's settings in words, for a saved copy of it. */
   get conditions(): string[] {
-    return this.#made.filter(({ root }) => !root.hidden).map(({ condition }) => condition);
+    return this.#notes.filter(({ root }) => !root.hidden).map(({ describe }) => describe());
   }
 
-  /** For a control whose setting is kept elsewhere. */
-  add<Made extends Control<unknown>>(control: Made): Made {
-    this.#made.push(control);
-    return control;
+  /** Adds to the conditions something that is no control of these. */
+  note(root: HTMLElement, describe: () => string): void {
+    this.#notes.push({ root, describe });
   }
 
   choice<Value extends string>(legend: string, titles: Partial<Record<Value, string>>, onChange: () => void) {
@@ -98,7 +98,7 @@ export class Controls {
       onChange();
     });
     choice.value = memory.read() as Value;
-    return this.add(choice);
+    return this.#add(choice);
   }
 
   slider(title: string, { min, max, step, start }: Range, onInput: () => void): Control<number> {
@@ -112,7 +112,7 @@ export class Controls {
       memory.write(input.valueAsNumber);
       onInput();
     });
-    return this.add({
+    return this.#add({
       root: element('label', { class: 'slider' }, element('span', {}, title, shown), input),
       get value() {
         return input.valueAsNumber;
@@ -137,7 +137,12 @@ export class Controls {
         return `Seed: ${this.value}`;
       },
     };
-    return this.add(control);
+    return this.#add(control);
+  }
+
+  #add<Made extends Control<unknown>>(control: Made): Made {
+    this.note(control.root, () => control.condition);
+    return control;
   }
 
   #memory(name: string): Memory {

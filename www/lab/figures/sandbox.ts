@@ -33,13 +33,8 @@ export function sandbox(controls: Controls): Figure {
   );
   const expression = element('input', { autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' });
   const field = element('div', { class: 'field' }, element('label', {}, element('span', {}, 'Expression'), expression));
-  controls.add({
-    root: field,
-    value: undefined,
-    get condition() {
-      return `${mixture.condition}${workspace.isEdited ? ', edited' : ''} · Expression: ${expression.value || 'none'}`;
-    },
-  });
+  controls.note(mixture.root, () => `${mixture.condition}${workspace.isEdited ? ', edited' : ''}`);
+  controls.note(field, () => `Expression: ${expression.value || 'none'}`);
   const solver = controls.choice<Solver>('Steps', { ancestral: 'Random', ddim: 'Smooth' }, () => show(true));
   const seed = controls.runAgain(() => show(true));
   onTyping(expression, (text, gesture) => workspace.edit({ expression: text }, gesture));
