@@ -35,13 +35,13 @@ function draw(seed: number, has: Set<Attribute>): Buffer {
   return new Resvg(svg, { font: { loadSystemFonts: false } }).render().asPng();
 }
 
-const [folder] = process.argv.slice(2);
+const [folder, count = PICTURES] = process.argv.slice(2);
 if (folder === undefined) throw new Error('name the folder to write');
 mkdirSync(folder, { recursive: true });
 
 const rows = [['file_name', ...ATTRIBUTES].join(',')];
 // The bits of a counter go through every combination equally often.
-for (let seed = 0; rows.length <= PICTURES; seed++) {
+for (let seed = 0; rows.length <= Number(count); seed++) {
   const has = new Set(ATTRIBUTES.filter((_, bit) => (seed >> bit) % 2 === 1));
   if (HELD_OUT.every((attribute) => has.has(attribute))) continue;
   const name = `${String(seed).padStart(5, '0')}.png`;

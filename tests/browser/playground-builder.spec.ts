@@ -1,7 +1,6 @@
 import type { Locator, Page } from '@playwright/test';
 
 import type { Point } from '../../www/api/index.ts';
-import { OPENING, SCENES } from '../../www/playground/examples.ts';
 import { expect, test } from './support/fixtures.ts';
 import { colourAt } from './support/pictures.ts';
 import { expectNative, PHONE, Playground } from './support/playground.ts';
@@ -10,20 +9,6 @@ import { finished } from './support/widgets.ts';
 const CUBE = 'red cube at (0.3, 0.6)';
 
 test.describe('by mouse', () => {
-  test('a picture is there on arrival, and every example draws and has its caption', async ({ page, site }) => {
-    const playground = await Playground.open(page, site.url('/'));
-    await playground.shows(OPENING.expression);
-    await expect(page.locator('#ran')).toHaveText(/Drawn on CPU by the (grounded|sum) method/, { useInnerText: true });
-    for (const { title, expression, caption, settings } of SCENES) {
-      const chip = page.locator('#examples').getByRole('button', { name: title, exact: true });
-      await chip.click();
-      await playground.shows(expression);
-      await expect(chip).toHaveAttribute('aria-pressed', 'true');
-      await expect(page.locator('#caption')).toHaveText(caption.replaceAll('`', ''));
-      if (settings?.method) await expect(page.getByLabel('Method that ran')).toHaveText(settings.method);
-    }
-  });
-
   test('a click places an object and a drag moves it, on one seed; Back undoes each', async ({ page, site }) => {
     const playground = await Playground.linked(page, site, { expression: CUBE, seed: 5 });
     await playground.radio('green').click();

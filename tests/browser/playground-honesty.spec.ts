@@ -1,7 +1,7 @@
 // What the page shows is true of what the visitor asked for.
 import type { Locator } from '@playwright/test';
 
-import { SCENES } from '../../www/playground/examples.ts';
+import { SCENES } from '../../www/playground/examples/scenes.ts';
 import { expect, test } from './support/fixtures.ts';
 import { nativePng } from './support/pictures.ts';
 import { PHONE, Playground } from './support/playground.ts';

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { PNG } from 'pngjs';
 
 import { DIST, ROOT } from '../../scripts/site/paths.ts';
-import { OPENING } from '../../www/playground/examples.ts';
+import { OPENING } from '../../www/playground/examples/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { otherWeights } from './support/models.ts';
 import { canvasPicture, decodePng, difference, nativePng, SCENES } from './support/pictures.ts';

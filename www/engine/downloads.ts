@@ -6,7 +6,7 @@ import { platform } from './platform.ts';
 
 const STALL_MS = 30_000;
 /** The most weights that a model may have, at four bytes each. */
-const MOST_MEGABYTES = 520;
+export const MOST_MEGABYTES = 520;
 /** How long a download outlives its last holder, since a widget that changes lets go and asks again at once. */
 const GRACE_MS = 2000;
 

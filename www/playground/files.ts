@@ -1,6 +1,7 @@
 // The ways in: the list of models, the file picker, a drop, and the address bar.
+import { pipelineFile } from '../api/index.ts';
 import { find } from './dom.ts';
-import { OPENING } from './examples.ts';
+import { OPENING } from './examples/index.ts';
 import { dismissNotice, failure, notify, refuse } from './notice.ts';
 import type { Opener } from './opener.ts';
 import { entryInAddress } from './state/address.ts';
@@ -10,12 +11,14 @@ import type { Store } from './state/store.ts';
 export const BROKEN_LINK = 'This link could not be opened';
 
 /** Every file has its line in the message. */
-async function openFiles(opener: Opener, files: File[]): Promise<void> {
+async function openFiles(opener: Opener, files: (File | FileSystemDirectoryEntry)[]): Promise<void> {
   // A picture may need the model that came with it.
-  const isPicture = (file: File): number => Number(file.type === 'image/png');
+  const isPicture = (file: object): number => Number(file instanceof File && file.type === 'image/png');
   const [problems, news]: [string[], string[]] = [[], []];
   for (const file of files.sort((a, b) => isPicture(a) - isPicture(b))) {
-    await opener.file(file).then(
+    const open = async (): ReturnType<Opener['file']> =>
+      opener.file(file instanceof File ? file : await pipelineFile(file));
+    await open().then(
       (line) => line && news.push(line),
       (error: unknown) => problems.push(failure(`\`${file.name}\` could not be opened`, error)),
     );
@@ -62,7 +65,12 @@ export function mountFiles(store: Store, opener: Opener): void {
     openLink({ fragment: fragment || toFragment({ state: OPENING }), unread }, { isInAddress: true });
   });
   onDrop((dropped) => {
-    if (dropped.files.length > 0) void openFiles(opener, [...dropped.files]);
+    // A folder is a diffusers pipeline. Its entry can be had only while the event lasts.
+    const files = [...dropped.items].flatMap((item) => {
+      const entry = item.webkitGetAsEntry();
+      return (entry?.isDirectory ? (entry as FileSystemDirectoryEntry) : item.getAsFile()) ?? [];
+    });
+    if (files.length > 0) void openFiles(opener, files);
     else openLink({ fragment: /#.*/.exec(dropped.getData('text/uri-list'))?.[0] ?? '' });
   });
   mountModelChoice(store, opener);

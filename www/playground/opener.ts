@@ -1,6 +1,7 @@
 // Opens what comes from outside the page: a link, a saved picture, or a model.
 import { readRecipe, type Recipe, type Redrawing } from '../api/index.ts';
-import { examplesFor, stateOf } from './examples.ts';
+import { MOST_MEGABYTES } from '../engine/downloads.ts';
+import { examplesFor, stateOf } from './examples/index.ts';
 import type { Entry } from './state/address.ts';
 import { canRead, isFileKey, keyOfFile, type Library, type OpenModel, weightsOf } from './state/library.ts';
 import { fromFragment, type Link } from './state/link.ts';
@@ -8,8 +9,6 @@ import { type Snapshot, snapshotOf, withText } from './state/snapshot.ts';
 import { settingsIn, type State, withSettings } from './state/state.ts';
 import type { Store } from './state/store.ts';
 
-/** Far more than any model, and little enough to read without harm. */
-const MOST_MEGABYTES = 256;
 const PNG_SIGNATURE = [0x89, 0x50, 0x4e, 0x47];
 
 /** Something for the visitor to know, if there is anything. */
@@ -151,7 +150,6 @@ export class Opener {
   }
 
   #fresh(open: OpenModel, { state }: Snapshot): Promise<Snapshot> {
-    const [first = { expression: '' }] = examplesFor(open);
-    return snapshotOf({ ...state, ...stateOf(first) }, open);
+    return snapshotOf(stateOf(open.key, examplesFor(open)[0], state.view), open);
   }
 }

@@ -124,8 +124,7 @@ export function mountBuilder(store: Store): void {
   const empty = element('p', { class: 'empty' }, 'With no concepts, the model draws whatever it likes.');
 
   store.watchSettled(({ root, open }) => {
-    const hasObjects = open.model.info.methods.includes('joint');
-    find('div', 'expression-card').classList.toggle('has-objects', hasObjects);
+    const hasObjects = open.model.info.vocabulary.kind === 'scenes';
     if (outlineOf(root) !== outline) {
       outline = outlineOf(root);
       updates.clear();

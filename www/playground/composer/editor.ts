@@ -2,16 +2,14 @@
 import type { ConjoinError } from '../../api/errors.ts';
 import { button, element, find, withCode } from '../dom.ts';
 import { refuse } from '../notice.ts';
-import type { OpenModel } from '../state/library.ts';
 import type { Store } from '../state/store.ts';
 import { type Completion, completionsAt } from './completion.ts';
-import { PLACES, RELATIONS } from './palette.ts';
+import { OPERATORS } from './palettes/palette.ts';
 
-const OPERATORS = ['AND', 'OR', 'NOT', 'MEAN', 'IN', 'ONLY', 'JOINT'];
+const KEYWORDS = [...OPERATORS, 'ONLY', 'JOINT'];
 const BRACKETED = new Map([
   ['MEAN', 'MEAN('],
   ['ONLY', 'ONLY ('],
-  ['JOINT', 'JOINT ('],
 ]);
 /** Most text is wrong half-way through a word, so an error waits for a pause. */
 const PAUSE_MS = 500;
@@ -22,15 +20,9 @@ const mirror = find('div', 'text-mirror');
 const offerList = find('ul', 'completions');
 const problem = find('p', 'text-problem');
 
-function wordsOf({ model, labels }: OpenModel): string[] {
-  const { vocabulary } = model.info;
-  if (vocabulary.kind !== 'scenes') return [...labels, ...OPERATORS.slice(0, -2)];
-  return [...vocabulary.colours, ...vocabulary.shapes, ...OPERATORS, 'at', ...RELATIONS, ...PLACES, 'object'];
-}
-
 const highlighted = (text: string): (Node | string)[] =>
   text
-    .split(new RegExp(`\\b(${OPERATORS.join('|')})\\b`))
+    .split(new RegExp(`\\b(${KEYWORDS.join('|')})\\b`))
     .map((piece, index) => (index % 2 ? element('b', {}, piece) : piece));
 
 function showText(span?: ConjoinError['span']): void {
@@ -41,7 +33,7 @@ function showText(span?: ConjoinError['span']): void {
   mirror.replaceChildren(...highlighted(text.slice(0, start)), ...wrong, ...highlighted(text.slice(end)));
 }
 
-export function mountEditor(store: Store): void {
+export function mountEditor(store: Store, words: () => string[]): void {
   let offers: Completion[] = [];
   let active = 0;
   let pause: ReturnType<typeof setTimeout> | undefined;
@@ -104,7 +96,7 @@ export function mountEditor(store: Store): void {
     inputType = event.inputType;
   });
   field.addEventListener('input', () => {
-    offer(completionsAt(field.value, field.selectionEnd, wordsOf(store.now.open)));
+    offer(completionsAt(field.value, field.selectionEnd, words()));
     submit();
   });
   field.addEventListener('keydown', (event) => {

@@ -9,7 +9,7 @@ import { boxBetween, movedPoint, offset, placeOver, pointerPoint } from './geome
 /** A press that moves less than this is a click. */
 const SLOP = 0.03;
 
-export function mountGround(store: Store, chosen: () => Concept): void {
+export function mountGround(store: Store, chosen: () => Concept | undefined): void {
   const ground = find('div', 'ground');
   const draft = find('div', 'draft-box');
   let start: Point | undefined;
@@ -30,7 +30,8 @@ export function mountGround(store: Store, chosen: () => Concept): void {
   });
   // A swipe that scrolls the page ends in `pointercancel`, and so adds nothing.
   ground.addEventListener('pointerup', (event) => {
-    if (start && isBox) store.edit(adding(chosen(), boxBetween(start, pointerPoint(event, ground))));
+    const concept = chosen();
+    if (start && isBox && concept) store.edit(adding(concept, boxBetween(start, pointerPoint(event, ground))));
   });
   ground.addEventListener('lostpointercapture', () => {
     start = undefined;
@@ -38,7 +39,7 @@ export function mountGround(store: Store, chosen: () => Concept): void {
   });
   ground.addEventListener('click', (event) => {
     const concept = chosen();
-    if (isBox || event.detail > 1 || !concept.subject) return;
+    if (isBox || event.detail > 1 || !concept?.subject) return;
     const point = movedPoint(pointerPoint(event, ground), [0, 0], rangeOf(store.now.open));
     store.edit(adding({ ...concept, point }));
   });

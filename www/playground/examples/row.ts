@@ -1,9 +1,10 @@
-import { button, element, find, refill, withCode } from './dom.ts';
-import { type Example, examplesFor, stateOf } from './examples.ts';
-import { refuse } from './notice.ts';
-import type { OpenModel } from './state/library.ts';
-import type { Snapshot } from './state/snapshot.ts';
-import type { Store } from './state/store.ts';
+import { button, element, find, refill, withCode } from '../dom.ts';
+import { refuse } from '../notice.ts';
+import type { OpenModel } from '../state/library.ts';
+import type { Snapshot } from '../state/snapshot.ts';
+import type { Store } from '../state/store.ts';
+import { type Example, isFailure } from './example.ts';
+import { examplesFor, stateOf } from './index.ts';
 
 const OWN_WORK = 'This one is yours. Undo takes back any change, and the address bar holds a link to it.';
 
@@ -21,10 +22,12 @@ export function mountExamples(store: Store): void {
   let chips: { example: Example; chip: HTMLButtonElement }[] = [];
 
   const choose = (example: Example): void => {
-    store.open(stateOf(example)).catch((error: unknown) => refuse('This example does not suit the model', error));
+    store
+      .open(stateOf(store.now.state.model, example, store.now.state.view))
+      .catch((error: unknown) => refuse('This example does not suit the model', error));
   };
-  const section = (title: string, isFailure?: true): HTMLElement[] => {
-    const members = chips.filter(({ example }) => example.isFailure === isFailure).map(({ chip }) => chip);
+  const section = (title: string, ofFailures: boolean): HTMLElement[] => {
+    const members = chips.filter(({ example }) => isFailure(example) === ofFailures).map(({ chip }) => chip);
     const heading = element('span', { class: 'eyebrow', 'aria-hidden': 'true' }, title);
     return members.length > 0 ? [element('div', { role: 'group', 'aria-label': title }, heading, ...members)] : [];
   };
@@ -34,9 +37,9 @@ export function mountExamples(store: Store): void {
       shownFor = snapshot.open;
       chips = examplesFor(shownFor).map((example) => ({
         example,
-        chip: button({ class: example.isFailure ? 'chip failure' : 'chip' }, () => choose(example), example.title),
+        chip: button({ class: isFailure(example) ? 'chip failure' : 'chip' }, () => choose(example), example.title),
       }));
-      refill(row, [...section('Examples'), ...section('Known failures', true)]);
+      refill(row, [...section('Examples', false), ...section('Known failures', true)]);
     }
     const current = shownAmong(
       chips.map(({ example }) => example),

@@ -1,29 +1,20 @@
-// The model's vocabulary, as things to add.
-import { related } from '../../api/expressions.ts';
-import type { Relation, Vocabulary } from '../../api/types.ts';
-import { button, element, find } from '../dom.ts';
-import { glyph } from '../glyph.ts';
-import { freePoint, middleBox } from '../picture/geometry.ts';
-import { type OpenModel, rangeOf } from '../state/library.ts';
-import type { Store } from '../state/store.ts';
-import { adding, type Concept, conceptsIn, type Group, isGroup, removing } from '../state/terms.ts';
-import { segments } from './segments.ts';
+import { related } from '../../../api/expressions.ts';
+import type { Relation, Vocabulary } from '../../../api/types.ts';
+import { button, element } from '../../dom.ts';
+import { glyph } from '../../glyph.ts';
+import { freePoint, middleBox } from '../../picture/geometry.ts';
+import { rangeOf } from '../../state/library.ts';
+import type { Store } from '../../state/store.ts';
+import { adding, type Concept, conceptsIn } from '../../state/terms.ts';
+import { segments } from '../segments.ts';
+import { hint, OPERATORS, type Palette } from './palette.ts';
 
-export const RELATIONS: Relation[] = ['left of', 'right of', 'in front of', 'behind'];
-export const PLACES: string[] = [];
-
-interface Palette {
-  parts: Node[];
-  /** What a click or a drag on the picture adds. */
-  chosen(): Concept;
-  show?(root: Group): void;
-}
-
-const hint = find('p', 'hint');
+const RELATIONS: Relation[] = ['left of', 'right of', 'in front of', 'behind', 'next to'];
+const ZONES = ['on the left', 'on the right', 'at the top', 'at the bottom', 'in the middle'];
 
 const objectName = (colour: string, shape: string): string => `${colour} ${shape}`.trim() || 'object';
 
-function scenePalette(store: Store, { colours, shapes }: Extract<Vocabulary, { kind: 'scenes' }>): Palette {
+export function scenePalette(store: Store, { colours, shapes }: Extract<Vocabulary, { kind: 'scenes' }>): Palette {
   // An object that the first example lacks. An empty word stands for any.
   let [colour, shape] = [colours[3] ?? '', shapes[2] ?? ''];
   const chosen = (): Concept => ({ name: objectName(colour, shape), subject: { colour, shape } });
@@ -42,7 +33,7 @@ function scenePalette(store: Store, { colours, shapes }: Extract<Vocabulary, { k
     [...shapes, ''].map((value) => ({ value, content: value ? [glyph({ shape: value }), value] : ['any'] })),
     (value) => showChoice(colour, (shape = value)),
   );
-  const places = ['at a spot', 'anywhere', 'in a box', ...RELATIONS];
+  const places = ['at a spot', 'anywhere', 'in a box', ...ZONES, ...RELATIONS];
   const where = element('select', { 'aria-label': 'Where' }, ...places.map((place) => new Option(place)));
   const others = [...colours, ''].flatMap((hue) => [...shapes, ''].map((form) => objectName(hue, form)));
   const other = element('select', { 'aria-label': 'Other object' }, ...others.map((name) => new Option(name)));
@@ -67,6 +58,7 @@ function scenePalette(store: Store, { colours, shapes }: Extract<Vocabulary, { k
   function add(): void {
     const [concept, between] = [chosen(), relation()];
     if (between) concept.name = related(concept.name, between, other.value);
+    if (ZONES.includes(where.value)) concept.name += ` ${where.value}`;
     const [isPlaced, box] = [where.value === 'at a spot', where.value === 'in a box' ? middleBox() : undefined];
     store.edit((root) => {
       const taken = conceptsIn(root).flatMap(({ concept: { point } }) => (point ? [point] : []));
@@ -78,53 +70,10 @@ function scenePalette(store: Store, { colours, shapes }: Extract<Vocabulary, { k
   showChoice(colour, shape);
   return {
     chosen,
+    words: [...colours, ...shapes, ...OPERATORS, 'ONLY', 'at', ...RELATIONS, ...ZONES, 'object'],
     parts: [
       element('div', { class: 'row' }, colourChoice.root, shapeChoice.root),
       element('div', { class: 'row' }, preview, where, other, button({ class: 'primary' }, add, 'Add')),
     ],
   };
-}
-
-function labelPalette(store: Store, labels: string[]): Palette {
-  let latest = '';
-  const choose = (name: string): void => {
-    latest = name;
-    hint.replaceChildren(element('strong', {}, 'Drag out a box'), ' to ask for ', element('code', {}, name), ' there.');
-  };
-  const holds = (root: Group, name: string): boolean => conceptsIn(root).some(({ concept }) => concept.name === name);
-  const toggle = (name: string): void => {
-    choose(name);
-    const removal = removing(({ body }) => !isGroup(body) && body.name === name);
-    store.edit((root) => (holds(root, name) ? removal : adding({ name }))(root));
-  };
-  const chips = new Map(labels.map((name) => [name, button({ class: 'chip' }, () => toggle(name), name)]));
-  choose(labels[0] ?? '');
-  return {
-    parts: [element('div', { class: 'row labels', role: 'group', 'aria-label': 'Labels' }, ...chips.values())],
-    chosen: () => ({ name: latest }),
-    show(root) {
-      for (const [name, chip] of chips) {
-        const uses = conceptsIn(root).filter(({ concept }) => concept.name === name);
-        const isRuledOut = uses.length > 0 && uses.every(({ isRepelled }) => isRepelled);
-        chip.ariaPressed = isRuledOut ? 'mixed' : String(uses.length > 0);
-        chip.textContent = isRuledOut ? `NOT ${name}` : name;
-      }
-    },
-  };
-}
-
-/** Returns a function that gives the chosen concept. */
-export function mountPalette(store: Store): () => Concept {
-  let shownFor: OpenModel | undefined;
-  let palette!: Palette;
-  store.watch(({ open, root }) => {
-    if (open !== shownFor) {
-      shownFor = open;
-      const { vocabulary } = open.model.info;
-      palette = vocabulary.kind === 'scenes' ? scenePalette(store, vocabulary) : labelPalette(store, open.labels);
-      find('div', 'palette').replaceChildren(...palette.parts);
-    }
-    palette.show?.(root);
-  });
-  return () => palette.chosen();
 }

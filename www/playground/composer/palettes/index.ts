@@ -1,0 +1,27 @@
+import { find } from '../../dom.ts';
+import type { OpenModel } from '../../state/library.ts';
+import type { Store } from '../../state/store.ts';
+import { labelPalette } from './labels.ts';
+import type { Palette } from './palette.ts';
+import { scenePalette } from './scenes.ts';
+
+function paletteFor(store: Store, { model, labels }: OpenModel): Palette {
+  const { vocabulary } = model.info;
+  return vocabulary.kind === 'scenes' ? scenePalette(store, vocabulary) : labelPalette(store, labels);
+}
+
+/** Returns a function that gives the palette of the present model. */
+export function mountPalette(store: Store): () => Palette {
+  let shownFor: OpenModel | undefined;
+  let palette!: Palette;
+  store.watch(({ open, root }) => {
+    if (open !== shownFor) {
+      shownFor = open;
+      palette = paletteFor(store, open);
+      document.body.dataset.vocabulary = open.model.info.vocabulary.kind;
+      find('div', 'palette').replaceChildren(...palette.parts);
+    }
+    palette.show?.(root);
+  });
+  return () => palette;
+}

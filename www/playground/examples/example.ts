@@ -1,0 +1,25 @@
+import type { Settings } from '../../api/types.ts';
+import type { View } from '../state/state.ts';
+
+/** What a caption says of its picture, in terms that the judge of `conjoin eval` can check. */
+export type Claim =
+  | 'holds'
+  /** And no object that is named has a copy. */
+  | 'holds once'
+  | 'one side holds'
+  | 'fails'
+  | 'fails or has copies';
+
+export interface Example {
+  title: string;
+  /** In canonical form. */
+  expression: string;
+  caption: string;
+  claim: Claim;
+  /** The model's own, where absent. */
+  settings?: Partial<Settings>;
+  /** The view that makes its point. */
+  view?: View;
+}
+
+export const isFailure = ({ claim }: Example): boolean => claim.startsWith('fails');
