@@ -49,9 +49,9 @@ export class Camera {
     return new Camera(page, pointer);
   }
 
-  async shoot(milliseconds: number, tolerance = 2): Promise<void> {
+  async shoot(milliseconds: number): Promise<void> {
     const png = await this.page.screenshot({ style: pointerStyle(this.#pointer, this.#isDown) });
-    this.shots.push({ png, milliseconds, tolerance });
+    this.shots.push({ png, milliseconds });
   }
 
   /** Takes about `frames` shots on the way to the finished picture, and rests on that. */
@@ -59,7 +59,7 @@ export class Camera {
     for (let done = 0, taken = 0; done < 1; done = await this.page.evaluate(() => advancePicture())) {
       if (done * frames <= taken) continue;
       taken++;
-      await this.shoot(130, 8);
+      await this.shoot(130);
     }
     await expect(this.page.locator('conjoin-sampler')).toHaveAttribute('state', 'done');
     await this.shoot(rest);
@@ -83,7 +83,7 @@ export class Camera {
         await this.change(move);
         await this.page.evaluate(() => advancePicture());
       } else await move();
-      await this.shoot(this.#isDown ? 110 : 60, this.#isDown ? 6 : 2);
+      await this.shoot(this.#isDown ? 110 : 60);
     }
   }
 
