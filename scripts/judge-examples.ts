@@ -48,7 +48,7 @@ export function judgeExamples(model: string, examples: Example[], seedsFor: (exa
       const alike = examples.filter((other) => flagsOf(other).join() === flagsOf(example).join());
       const tasks = `--tasks=${Math.max(...alike.map(seedsFor))}`;
       const expressions = alike.map(({ expression }) => `--expression=${expression}`);
-      execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], { stdio: 'pipe' });
+      execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], { stdio: 'pipe', encoding: 'utf8' });
       const lines = readFileSync(join(folder, 'out', 'verdicts.jsonl'), 'utf8')
         .trim()
         .split('\n');

@@ -102,6 +102,22 @@ test.describe('by mouse', () => {
     await expect(playground.text).toHaveValue(before);
   });
 
+  test('the builder carries counts, places, `next to` and ONLY, and writes them', async ({ page, site }) => {
+    const phrases = 'two red cubes AND blue on the left AND green next to sphere';
+    const playground = await Playground.linked(page, site, { expression: `${phrases} AND cyan`, steps: 1 });
+    await playground.button('Remove cyan').click();
+    await playground.shows(phrases);
+
+    await playground.text.fill(CUBE);
+    await playground.radio('ONLY').click();
+    await playground.shows(`ONLY (${CUBE})`);
+    await page.getByLabel('Where').selectOption('on the right');
+    await playground.button('Add').click();
+    await playground.shows(`ONLY (${CUBE} AND yellow cylinder on the right)`);
+    await playground.drag([0.3, 0.6], [0.2, 0.3]);
+    await playground.shows('ONLY (red cube at (0.2, 0.3) AND yellow cylinder on the right)');
+  });
+
   test('text is completed, its errors are underlined, and the builder follows it', async ({ page, site }) => {
     const playground = await Playground.linked(page, site, { expression: CUBE });
     await playground.text.click();

@@ -95,6 +95,32 @@ for (const [expression, pinned] of [
   });
 }
 
+test('a failure stands out among the verdicts', async ({ page, site }) => {
+  // With no guidance, the concepts have no effect on the picture.
+  const playground = await Playground.linked(page, site, {
+    expression: 'cyan cube at (0.2, 0.2)',
+    guidance: 0,
+    method: 'sum',
+  });
+  const verdict = (await playground.view('Why this picture'))
+    .getByRole('list', { name: 'verdicts' })
+    .getByRole('listitem');
+  await expect(verdict).toContainText('✗ fails');
+  await expect(verdict).toHaveAttribute('data-standing', 'failure');
+});
+
+test('the report’s notes are shown, and a box along the edge names the range', async ({ page, site }) => {
+  const expression = 'red cube at (0.5, 0.5) AND blue cube at (0.52, 0.5)';
+  const playground = await Playground.linked(page, site, { expression, method: 'grounded', steps: 1 });
+  const { notes } = await playground.finished();
+  expect(notes).not.toEqual([]);
+  await expect(page.getByRole('list', { name: 'Notes' }).getByRole('listitem')).toHaveText(
+    notes.map((note) => note.replaceAll('`', '')),
+  );
+  await playground.text.fill('red cube IN (0, 0, 0.1, 1)');
+  await expect(playground.widget).toContainText(/0\.15.*0\.85/);
+});
+
 test('a drag shows quick drafts, and then the picture itself', async ({ page, site }) => {
   const playground = await Playground.linked(page, site, { expression: CUBE, steps: 8 });
   await playground.finished();

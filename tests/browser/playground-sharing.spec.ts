@@ -111,7 +111,7 @@ test('a broken link gives a message, and loses nothing', async ({ page, site }) 
     [fragment({ sead: 3 }), 'sead is not something'],
     [fragment({ view: MARKUP }), MARKUP],
     [fragment({ model: site.url('/elsewhere.safetensors') }), 'there is no model'],
-    [fragment({ expression: 'red cubes' }), 'plural'],
+    [fragment({ expression: 'red cuube' }), 'did you mean'],
   ];
   for (const [broken, cause] of links) {
     await page.evaluate((hash) => (location.hash = hash), broken);
@@ -161,8 +161,8 @@ test('on arrival, a broken link says so, and its text is there to be mended', as
   await expect(playground.notice).toContainText('cut short');
   await playground.shows(OPENING.expression);
 
-  await Playground.open(page, site.url(`/${fragment({ expression: 'red cubes', steps: STEPS, seed: 2 })}`));
-  await expect(playground.notice).toContainText('plural');
+  await Playground.open(page, site.url(`/${fragment({ expression: 'red cuube', steps: STEPS, seed: 2 })}`));
+  await expect(playground.notice).toContainText('did you mean');
   await playground.button('Fix it').click();
   expectNative(await playground.shows('red cube'), 'red cube', { seed: 2 });
 });

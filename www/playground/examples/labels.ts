@@ -41,4 +41,5 @@ export const labelExamples = (first: string, second: string, third: string): Exa
   },
 ];
 
-export const FACES = labelExamples('smiling', 'glasses', 'hat');
+/** The judge of faces reads whole pictures, so it could not check a box. */
+export const FACES = labelExamples('smiling', 'glasses', 'hat').filter(({ title }) => title !== 'IN');
