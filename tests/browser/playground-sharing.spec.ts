@@ -140,7 +140,9 @@ for (const link of readFileSync(join(VERSION_1, 'links.txt'), 'utf8').trim().spl
 
   test(`a version ${v} link opens whole: ${attributes.expression}`, async ({ page, site }) => {
     const playground = await Playground.open(page, site.url(`/${link}`));
-    await expect(playground.notice).toHaveText(/the picture (will|may) differ/);
+    const isSameModel = readFileSync(SCENES).equals(readFileSync(join(VERSION_1, 'scenes.safetensors')));
+    const isSamePicture = isSameModel && attributes.method === 'sum';
+    await expect(playground.notice).toHaveText(isSamePicture ? '' : /the picture (will|may) differ/);
     await playground.draws(attributes.expression ?? '', attributes);
     await expect(page.locator(`#${view}-tab`)).toHaveAttribute('aria-selected', 'true');
     if (left && right) {
@@ -149,6 +151,19 @@ for (const link of readFileSync(join(VERSION_1, 'links.txt'), 'utf8').trim().spl
     }
   });
 }
+
+test('with its own model file, a version 1 PNG or link gives its very picture', async ({ page, site }) => {
+  const playground = await Playground.linked(page, site, { expression: 'red', steps: 1 });
+  const png = readFileSync(join(VERSION_1, 'placed.png'));
+  await playground.pick([join(VERSION_1, 'placed.png'), join(VERSION_1, 'scenes.safetensors')]);
+  await expect(playground.text).not.toHaveValue('red');
+  expect(difference(await playground.shows(await playground.text.inputValue()), decodePng(png))).toBeLessThan(1);
+
+  // A sum of placed objects then started from less noise.
+  const expression = 'red cube at (0.3, 0.6)';
+  await page.evaluate((hash) => (location.hash = hash), `#model=scenes&expression=${expression}&method=sum&v=1`);
+  await playground.draws(expression, { 'first-sigma': 3.5 });
+});
 
 test('a link of other weights says that its picture will differ', async ({ page, site }) => {
   const playground = await Playground.linked(page, site, { expression: BUILT, steps: 1, weights: '0123456789ab' });

@@ -23,6 +23,7 @@ export const labelExamples = (first: string, second: string, third: string): Exa
   {
     title: 'OR',
     expression: `${second} OR ${third}`,
+    settings: { method: 'logic' },
     view: 'seeds',
     claim: 'one side holds',
     caption: '`OR` asks for one, the other or both. Try the next seed.',
