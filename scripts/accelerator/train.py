@@ -59,6 +59,7 @@ def check(unet: UNet, card: dict[str, Any], pool: Pool) -> None:
 
 def captured(step: Callable[[], Tensor]) -> Callable[[], Tensor]:
     """The step as one CUDA graph: its kernels are too short for Python to keep up with."""
+    torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
         for _ in range(3):
             step()
@@ -102,8 +103,16 @@ def main() -> None:
         optimiser.step(torch.stack(parts).sum())
         return torch.stack(parts).detach()
 
+    def save() -> None:
+        command = " ".join(["python", "scripts/accelerator/train.py", *(Path(it).name for it in sys.argv[1:])])
+        origins = [*card["origins"], {"commit": header["commit"], "command": command}]
+        seen = card["pictures_seen"] + int(optimiser.steps) * options.batch
+        trained = card | {"origins": origins, "pictures_seen": seen, "known_answer": []}
+        averaged, draft = optimiser.named(optimiser.average.half().cpu()), options.out.with_suffix(".draft")
+        save_file({name: averaged[name].clone() for name in weights}, draft, {KEY: json.dumps(trained)})
+        draft.replace(options.out)
+
     pool.refresh()
-    torch.cuda.synchronize() if device.type == "cuda" else None
     step = captured(eager_step) if device.type == "cuda" else eager_step
     pool.keep_filling()
     started, reported, steps, losses = time.monotonic(), launched, 0, []
@@ -119,13 +128,9 @@ def main() -> None:
         if time.monotonic() - reported > REPORT_SECONDS:
             mean, reported, losses = torch.stack(losses).mean(0), time.monotonic(), []
             print(f"{reported - launched:.0f} s  step {steps}  fed {sum(pool.received)}  loss", *(f"{it:.4f}" for it in mean), flush=True)
+            save()
 
-    command = " ".join(Path(argument).name for argument in sys.argv[1:])
-    card["origins"].append({"commit": header["commit"], "command": f"python scripts/accelerator/train.py {command}"})
-    card |= {"pictures_seen": card["pictures_seen"] + steps * options.batch, "known_answer": []}
-    averaged = optimiser.named(optimiser.average.half().cpu())
-    save_file({name: averaged[name].clone() for name in weights}, options.out, {KEY: json.dumps(card)})
-    print(f"wrote {options.out} after {steps * options.batch} pictures", flush=True)
+    save()
     # The threads that fill the pool never end.
     os._exit(0)
 

@@ -1,5 +1,6 @@
 //! The distillation objective: predict what the teacher does under no condition, under a picture's own, and under
 //! its probe. Guidance multiplies the differences between those, so the differences have a loss of their own.
+//! Half of the states come from composed sampling.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,9 +8,10 @@ use std::sync::Arc;
 use burn::tensor::Tensor;
 use burn::tensor::activation::sigmoid;
 
-use super::batch::{Batch, column, mean_squares, pictures};
+use super::batch::{Batch, Lesson, column, mean_squares, pictures};
 use super::denoising::probe_loss;
 use super::examples::Examples;
+use super::walk::walk;
 use super::{Leaves, Objective};
 use crate::kernels::{ConvShape, Kernels};
 use crate::networks::conditioning::Inputs;
@@ -17,6 +19,8 @@ use crate::networks::{Card, Condition, ModelFile, Network, UNet};
 use crate::random::Random;
 
 const ROWS: usize = 3;
+/// States that one walk gives.
+const WALK: usize = 4;
 /// The weight of the error in a faint guidance term. Such a term, as of an object that has no place, is some tens of
 /// times weaker than the prediction's own error, and under one weight for all it is hardly learned.
 pub(super) const EMPHASIS: f32 = 40.0;
@@ -49,6 +53,38 @@ impl<'a> Distillation<'a> {
     }
 }
 
+fn rows(Lesson { example, .. }: &Lesson) -> [Condition; ROWS] {
+    [Condition::default(), example.condition.clone(), example.probe.condition.clone()]
+}
+
+/// A noisy picture, and the lesson whose rows are asked of it.
+struct State<'a> {
+    noisy: Tensor<4>,
+    sigma: f32,
+    lesson: &'a Lesson,
+    /// Whether it is the lesson's own picture, so that the probe's answer is known.
+    is_pictured: bool,
+}
+
+fn states<'a>(kernels: &dyn Kernels, teacher: &Rc<Network>, batch: &'a Batch) -> Vec<State<'a>> {
+    let (random, mut states) = (&mut Random::new(&[batch.seed]), Vec::new());
+    for lessons in batch.lessons[..batch.lessons.len() / 2].chunks(WALK) {
+        let lesson = &lessons[0];
+        let path = walk(teacher, rows(lesson).into(), lesson.sigma, lessons.len(), random);
+        states.extend(path.into_iter().map(|(noisy, sigma)| State { noisy, sigma, lesson, is_pictured: false }));
+    }
+    let noised = batch.noisy.chunks_exact(batch.noisy.len() / batch.lessons.len()).zip(&batch.lessons);
+    for (noisy, lesson) in noised.skip(states.len()) {
+        states.push(State {
+            noisy: pictures(kernels, &teacher.card, noisy),
+            sigma: lesson.sigma,
+            lesson,
+            is_pictured: true,
+        });
+    }
+    states
+}
+
 /// Each row less the first of its picture's.
 fn differences(rows: Tensor<4>) -> Tensor<4> {
     let dims @ [count, height, width, channels] = rows.dims();
@@ -66,10 +102,12 @@ impl Objective for Distillation<'_> {
     }
 
     fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
-        let rows =
-            batch.each(|it| [Condition::default(), it.example.condition.clone(), it.example.probe.condition.clone()]);
-        let (rows, sigmas) = (rows.concat(), batch.each(|lesson| lesson.sigma));
-        let (noisy, teacher) = (pictures(kernels, card, &batch.noisy), self.teacher());
+        let teacher = self.teacher();
+        let states = states(kernels, &teacher, batch);
+        let each_row = |of: &dyn Fn(&State) -> [f32; ROWS]| column(kernels, states.iter().flat_map(of).collect());
+        let rows: Vec<_> = states.iter().flat_map(|state| rows(state.lesson)).collect();
+        let sigmas: Vec<_> = states.iter().map(|state| state.sigma).collect();
+        let noisy = Tensor::cat(states.iter().map(|state| state.noisy.clone()).collect(), 0);
         let wanted = teacher.predict(&noisy, &sigmas, &teacher.prompt(&rows), card.architecture.verdict);
 
         let unet = leaves.unet(card);
@@ -79,17 +117,19 @@ impl Objective for Distillation<'_> {
         let logits = unet.logits(kernels, &middle, inputs);
         let errors = unet.decode(kernels, middle, inputs) - wanted.denoised.clone();
 
-        let weights = column(kernels, batch.each(|lesson| [lesson.weights[0]; ROWS]).concat());
+        let curriculum = self.data.curriculum(card);
+        let weights = each_row(&|state| [curriculum.weight(card, state.sigma); ROWS]);
         let strengths = mean_squares(differences(wanted.denoised)) * weights.clone();
         let emphasis = (strengths / FAINT + 1.0).recip() * EMPHASIS;
         let loss = ((mean_squares(errors.clone()) + mean_squares(differences(errors)) * emphasis) * weights).mean();
         let Some(logits) = logits else { return loss };
         // A teacher with no head leaves the probes' own answers to learn from.
+        let is_taught = wanted.logits.is_some();
         let truths = match wanted.logits {
             Some(logits) => sigmoid(logits.narrow(3, 0, 1)),
-            None => column(kernels, batch.each(|lesson| [f32::from(lesson.example.probe.holds); ROWS]).concat()),
+            None => each_row(&|state| [state.lesson.example.probe.holds.into(); ROWS]),
         };
-        let probes = batch.each(|lesson| [0.0, 0.0, ROWS as f32 * lesson.weights[1]]);
-        loss + probe_loss(logits, truths, column(kernels, probes.concat()))
+        let weight = |state: &State| if is_taught || state.is_pictured { state.lesson.weights[1] } else { 0.0 };
+        loss + probe_loss(logits, truths, each_row(&|state| [0.0, 0.0, ROWS as f32 * weight(state)]))
     }
 }

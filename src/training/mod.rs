@@ -17,6 +17,7 @@ pub mod source;
 mod step;
 mod supply;
 mod trainer;
+mod walk;
 
 use burn::tensor::Tensor;
 
