@@ -125,15 +125,16 @@ impl Architecture {
         })
     }
 
+    /// The layers that go `down` and `up` are counted from the middle, so that a new finest level renames none.
+    pub fn way_name(way: &str, outward: usize) -> String {
+        if outward == 0 { way.into() } else { format!("{way}{outward}") }
+    }
+
     /// Makes each layer by `layer(name, shape)`.
     pub(super) fn build<Layer>(&self, mut layer: impl FnMut(&str, ConvShape) -> Layer) -> Layers<Layer> {
         let conv = &mut |name: &str, window, inputs, outputs| layer(name, ConvShape { window, inputs, outputs });
         let (levels, modulations, coarsest) = (self.levels(), self.modulations(), self.coarsest());
-        // Counted from the middle, so that they keep their names when a finer level is added.
-        let named = |way: &str, level: usize| match coarsest - 1 - level {
-            0 => way.to_owned(),
-            outward => format!("{way}{outward}"),
-        };
+        let named = |way: &str, level: usize| Self::way_name(way, coarsest - 1 - level);
         let (mut stages, mut blocks) = (Vec::new(), 0..levels.len());
         for (stage, &count) in self.blocks.iter().enumerate() {
             if let Some(level) = (2 * coarsest).checked_sub(stage).filter(|&level| level < coarsest) {

@@ -9,9 +9,13 @@ use crate::kernels::{FIELDS, Kernels, MODULATION_TERMS};
 /// The standard deviation of the spot that marks a point, in cells of any level.
 const SPOT_RADIUS: f32 = 0.8;
 
+pub fn noise_frequencies() -> [f32; NOISE_FEATURES / 2] {
+    std::array::from_fn(|index| 0.35 * (1 + index) as f32)
+}
+
 fn noise_features(sigma: f32) -> [f32; NOISE_FEATURES] {
     std::array::from_fn(|index| {
-        let angle = sigma.ln() * 0.35 * (1 + index / 2) as f32;
+        let angle = sigma.ln() * noise_frequencies()[index / 2];
         0.5 * if index % 2 == 0 { angle.sin() } else { angle.cos() }
     })
 }

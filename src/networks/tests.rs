@@ -1,5 +1,7 @@
 use std::rc::Rc;
 
+use burn::tensor::Tensor;
+
 use super::archive::Format;
 use super::{Alphabet, Architecture, Card, Condition, FileError, ModelFile, Network, fingerprint};
 use crate::kernels::cases::{largest_error, noise};
@@ -121,6 +123,24 @@ fn a_grown_network_computes_the_same_function() {
         let [actual, expected] = [&grown, small].map(|file| predict(file, Simd, conditions()));
         assert!(largest_error(&actual[0], &expected[0]) < 1e-4);
     }
+}
+
+#[test]
+fn a_doubled_network_draws_the_same_picture_twice_as_large() {
+    let old = ModelFile::from_bytes(VERSION_1).unwrap();
+    let (architecture, weights) = grow(&old, Scenes::USUAL.card(Preset::Teacher).architecture).unwrap();
+    let new = ModelFile { card: Card { architecture, ..old.card.clone() }, weights, ..old.clone() };
+    let doubled = |pictures: Tensor<4>| {
+        let rows = pictures.dims()[0];
+        pictures.reshape([rows * 64, 1, 64, 3]).repeat_dim(1, 2).repeat_dim(3, 2).reshape([rows, 128, 128, 3])
+    };
+    let denoise = |file, noisy: &Tensor<4>, sigma| {
+        Rc::new(Network::new(file, Box::new(Simd))).denoiser(conditions()).denoise(noisy, sigma, false).denoised
+    };
+    let noisy = noise(&Simd, [1, 64, 64, 3], &mut Random::new(&[])) * 5.0;
+    let pair = [denoise(new, &doubled(noisy.clone()), 10.0), doubled(denoise(old, &noisy, 5.0))];
+    let [actual, expected] = pair.map(|pictures| wait(Simd.download(&pictures)).unwrap());
+    assert!(largest_error(&actual, &expected) < 0.01);
 }
 
 #[test]

@@ -1,39 +1,33 @@
 //! Grows a trained network into a larger one that computes the same function, to train on from there.
 //!
-//! It may become wider and deeper, and gain tokens and a probability head. It may also gain finer levels for larger
-//! pictures; those, and the layers that touch the pixels, then start afresh around the levels that it had.
+//! It may become wider and deeper, gain tokens and a probability head, and double the side of its pictures.
 
 use anyhow::{Result, ensure};
 
+use super::doubling::double;
 use super::optimiser::initial_weights;
 use crate::kernels::{ConvShape, MODULATION_TERMS, Window};
 use crate::networks::archive::Matrices;
 use crate::networks::{Architecture, ModelFile};
 use crate::random::Random;
 
-/// The levels that are added.
-fn added(from: &Architecture, to: &Architecture) -> usize {
-    to.coarsest() - from.coarsest()
-}
-
 /// The grown index of each block. New blocks go at the end of their stage.
 fn block_indices(from: &Architecture, to: &Architecture) -> Vec<usize> {
     let stage = |(stage, &count): (usize, &usize)| {
-        let start: usize = to.blocks[..stage + added(from, to)].iter().sum();
+        let start: usize = to.blocks[..stage].iter().sum();
         start..start + count
     };
     from.blocks.iter().enumerate().flat_map(stage).collect()
 }
 
 fn fits(from: &Architecture, to: &Architecture) -> bool {
-    let Some(added) = to.coarsest().checked_sub(from.coarsest()) else { return false };
     let grows = |from: &[usize], to: &[usize]| from.iter().zip(to).all(|(from, to)| from <= to);
     let sizes = |it: &Architecture| [it.embedding, it.reader[0], it.reader[1], it.alphabet.summary, it.alphabet.token];
-    let pixels = |it: &Architecture| (it.width, it.height, it.patch, it.expansion > 0);
-    let keeps_pixels = added > 0 || (pixels(from) == pixels(to) && from.expansion <= to.expansion);
-    keeps_pixels
-        && grows(&from.widths, &to.widths[added..])
-        && grows(&from.blocks, &to.blocks[added..])
+    let pixels = |it: &Architecture| (it.width, it.height, it.patch, it.widths.len(), it.expansion > 0);
+    pixels(from) == pixels(to)
+        && from.expansion <= to.expansion
+        && grows(&from.widths, &to.widths)
+        && grows(&from.blocks, &to.blocks)
         && grows(&sizes(from), &sizes(to))
         && [0, to.alphabet.tokens].contains(&from.alphabet.tokens)
         && from.verdict <= to.verdict
@@ -71,7 +65,10 @@ fn outputs(layer: &str, [narrow, wide]: [ConvShape; 2], from: &Architecture, to:
 
 pub fn grow(small: &ModelFile, mut grown: Architecture) -> Result<(Architecture, Matrices)> {
     let from = &small.card.architecture;
-    if from.expansion == 0 && from.coarsest() == grown.coarsest() {
+    if grown.coarsest() > from.coarsest() && [grown.width, grown.height] == [2 * from.width, 2 * from.height] {
+        return grow(&double(small)?, grown);
+    }
+    if from.expansion == 0 {
         // A linear head cannot gain a hidden layer and stay the same.
         grown.expansion = 0;
     }
@@ -85,7 +82,6 @@ pub fn grow(small: &ModelFile, mut grown: Architecture) -> Result<(Architecture,
     for (layer, narrow) in from.layers() {
         let grown = match layer.strip_prefix("block").and_then(|rest| rest.split_once('.')) {
             Some((index, part)) => format!("block{}.{part}", indices[index.parse::<usize>()?]),
-            None if added(from, to) > 0 && ["stem", "expand", "head"].contains(&&*layer) => continue,
             None => layer.clone(),
         };
         let wide = grown_layers.iter().find(|(name, _)| *name == grown).expect("every layer is kept").1;

@@ -5,6 +5,7 @@ mod checkpoint;
 pub mod curriculum;
 pub mod denoising;
 pub mod distillation;
+mod doubling;
 pub mod examples;
 pub mod feed;
 pub mod growth;
