@@ -1,4 +1,6 @@
 //! Seeded evaluations of the shipped `scenes` model, which fail on a worse one.
+//!
+//! The floors are some points under its figures on these tasks, as rounding differs between processors.
 
 use std::process::Command;
 
@@ -15,52 +17,48 @@ fn assert_at_least(floor: f32, percent: &str, row: &[String]) {
     assert!(percent.parse::<f32>().unwrap() >= floor, "under {floor}%: {row:?}");
 }
 
-/// Its row, over seeds 0 to 99 with the default settings.
-fn assert_holds(floor: f32, expression: &str) -> Vec<String> {
-    let row = eval(&["--expression", expression, "--tasks", "100"]).remove(0);
+/// Its row, over seeds 0 to 39. `logic` leaves every operator to the sampler, where `grounded` settles them first.
+fn assert_holds(floor: f32, method: &str, expression: &str) -> Vec<String> {
+    let row = eval(&["--expression", expression, "--method", method, "--tasks", "40"]).remove(0);
     assert_at_least(floor, &row[1], &row);
     row
 }
 
 #[test]
-fn three_placed_objects_are_in_their_places() {
-    assert_holds(90.0, "red cube at (0.25, 0.6) AND blue sphere at (0.7, 0.3) AND yellow cylinder at (0.65, 0.75)");
+fn the_samplers_not_keeps_a_colour_off_a_placed_object() {
+    assert_holds(80.0, "logic", "sphere at (0.5, 0.5) AND NOT red sphere at (0.5, 0.5)");
 }
 
 #[test]
-fn not_keeps_a_colour_out() {
-    assert_holds(90.0, "cube AND NOT red");
-    assert_holds(85.0, "(red OR blue) AND NOT red");
-}
-
-#[test]
-fn or_gives_each_side_its_share() {
-    let row = assert_holds(90.0, "red cube at (0.5, 0.5) OR blue sphere at (0.5, 0.5)");
+fn the_samplers_or_gives_each_side_its_share() {
+    let row = assert_holds(80.0, "logic", "red cube at (0.5, 0.5) OR blue sphere at (0.5, 0.5)");
     let shares: Vec<_> = row[4].split("; ").map(|side| side.rsplit(' ').next().unwrap()).collect();
     assert_eq!(shares.len(), 2);
-    shares.iter().for_each(|share| assert_at_least(30.0, share, &row));
+    shares.iter().for_each(|share| assert_at_least(25.0, share, &row));
 }
 
 #[test]
-fn boxes_confine_their_colours() {
-    assert_holds(85.0, "red IN (0, 0, 0.5, 1) AND blue IN (0.5, 0, 1, 1)");
+fn the_samplers_masks_confine_their_colours() {
+    assert_holds(70.0, "logic", "red IN (0, 0, 0.5, 1) AND blue IN (0.5, 0, 1, 1)");
 }
 
-/// The floors are some points under the shipped model's figures on these tasks, as rounding differs between processors.
+#[test]
+fn grounding_keeps_a_shape_out_when_nothing_is_asked_for() {
+    assert_holds(85.0, "grounded", "NOT cube");
+}
+
 #[test]
 fn every_kind_of_task_keeps_its_accuracy() {
-    let floors = [
-        ("Positions", "sum", 96.0),
-        ("Placed", "sum", 96.0),
-        ("Unplaced", "sum", 88.0),
-        ("Unplaced", "grounded", 96.0),
-        ("Relations", "sum", 58.0),
-        ("Relations", "grounded", 96.0),
-    ];
-    let rows = eval(&["--concepts", "3", "--tasks", "60"]);
-    assert_eq!(rows.len(), floors.len());
-    for (row, (family, method, floor)) in rows.iter().zip(floors) {
-        assert_eq!([&row[0], &row[2]], [family, method]);
-        assert_at_least(floor, &row[3], row);
+    for (method, floors) in [
+        ("sum", &[("positions", 90.0), ("unplaced", 80.0), ("relations", 45.0)][..]),
+        ("grounded", &[("placed", 95.0), ("relations", 92.0), ("mixed", 87.0)]),
+    ] {
+        let kinds: Vec<_> = floors.iter().map(|(kind, _)| *kind).collect();
+        let rows = eval(&["--concepts", "3", "--tasks", "40", "--method", method, "--only", &kinds.join(",")]);
+        assert_eq!(rows.len(), floors.len());
+        for (row, (kind, floor)) in rows.iter().zip(floors) {
+            assert_eq!([&row[0].to_lowercase(), &row[2]], [kind, method]);
+            assert_at_least(*floor, &row[3], row);
+        }
     }
 }

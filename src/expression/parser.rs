@@ -4,7 +4,7 @@
 //! or       = and {OR and}
 //! and      = negation {AND negation | NOT negation}
 //! negation = NOT negation | primary [":" weight] [IN box]     (the two suffixes in either order)
-//! primary  = concept | "(" or ")" | MEAN "(" or {"," or} ")" | a vocabulary's operator primary
+//! primary  = concept | "(" or ")" | MEAN "(" or {"," or} ")" | a vocabulary's operator (primary | and)
 //! ```
 
 use std::ops::Range;
@@ -169,7 +169,9 @@ impl Parser<'_> {
         let operator = self.cursor.peek().clone();
         self.cursor.take(1);
         let counted = std::mem::take(&mut self.concepts);
-        let term = self.nested(operator.span.clone(), Self::primary)?;
+        // With no parentheses, `only a and b` speaks of both.
+        let inside = if self.cursor.peek().kind == Kind::Open { Self::primary } else { Self::and };
+        let term = self.nested(operator.span.clone(), inside)?;
         self.concepts = counted;
         let span = self.cursor.since(operator.span.start);
         let term = self.reader.group(&operator, term).map_err(|complaint| self.cursor.error(span, &complaint))?;

@@ -93,6 +93,10 @@ fn verdicts_come_from_the_probabilities() {
     let summary: Vec<_> = verdicts.iter().map(|it| (&*it.concept, it.outcome, it.wanted, it.lift > 0.0)).collect();
     assert_eq!(summary, [("a", Outcome::Holds, Some(true), true), ("b", Outcome::Fails, Some(false), false)]);
 
+    let either = wait(model.opinions(&model.parse("a OR b").unwrap().lower(), &[1.0, -1.0, -1.0, -1.0])).unwrap();
+    let wanted: Vec<_> = either.iter().flat_map(|it| &it.verdicts).map(|verdict| verdict.wanted).collect();
+    assert_eq!(wanted, [Some(true), None, Some(true), Some(true)]);
+
     let on_the_border = wait(model.opinions(&model.parse("a").unwrap().lower(), &[0.0, 1.0])).unwrap();
     let verdict = &on_the_border[0].verdicts[0];
     assert!(verdict.outcome == Outcome::Unsure && (verdict.probability.unwrap() - 0.5).abs() < 0.01, "{verdict:?}");

@@ -33,7 +33,8 @@ pub struct Verdict {
     pub probability: Option<f32>,
     /// Above 0 where it seems to hold: its log-odds or, with no head, CompLift's gain in denoising.
     pub lift: f32,
-    /// Whether the expression asks for it, or against it; `None` if it does both, or does so only inside a box.
+    /// Whether the expression needs it to hold, or to fail. `None` if it needs neither, as when another branch of its
+    /// OR is met, or if it is ruled out only inside a box.
     pub wanted: Option<bool>,
 }
 
@@ -71,7 +72,8 @@ impl Inquiry<'_> {
                 Some(index) => lifts[concepts.len() + index],
                 None => lifts[composition.row(&literal.concept) - 1],
             };
-            let verdicts = concepts.iter().zip(&lifts).map(|(concept, &lift)| self.verdict(concept, lift, &literals));
+            let needed = needed(&decisive, &of_literal);
+            let verdicts = concepts.iter().zip(&lifts).map(|(concept, &lift)| self.verdict(concept, lift, &needed));
             Opinion { verdicts: verdicts.collect(), overall: decisive.grade(&of_literal) }
         };
         Ok(self.lifts(samples, 1 + concepts.len(), &probes).await?.into_iter().map(opinion).collect())
@@ -128,6 +130,15 @@ impl Inquiry<'_> {
             }
         }
         Ok(lifts)
+    }
+}
+
+/// The literals on which the form's being met depends: of an OR that is met, only those of the branches that are.
+fn needed<'a>(form: &'a Form, lift: &impl Fn(&Literal) -> f32) -> Vec<&'a Literal> {
+    let is_spare = |part: &Form| form.is_choice() && part.grade(lift) <= 0.0 && form.grade(lift) > 0.0;
+    match form {
+        Form::Literal(literal) => vec![literal],
+        _ => form.parts().iter().filter(|part| !is_spare(part)).flat_map(|part| needed(part, lift)).collect(),
     }
 }
 

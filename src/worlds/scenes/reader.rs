@@ -93,11 +93,17 @@ impl Reader for Objects<'_> {
         let mut subject = self.noun(cursor)?;
         let is_absent = subject.count == Some(0);
         subject.count = subject.count.filter(|_| !is_absent);
-        let (mut said, mut denied) = (Vec::new(), Vec::new());
+        let (mut said, mut besides, mut denied) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             let has_verb = skip(cursor, "that|which? is|are");
             let is_denied = has_verb && skip(cursor, "not") || !has_verb && skip(cursor, "that|which? isn't|aren't");
             let is_related = said.iter().any(|predicate| matches!(predicate, Predicate::Related(..)));
+            if subject.count == Some(2) && !is_denied && skip(cursor, "next|close to each|one other|another") {
+                let one = Noun { count: None, ..subject };
+                besides
+                    .extend([self.present(subject), self.0.concept(Claim::Related(one, Relation::NextTo, one)).into()]);
+                continue;
+            }
             match self.predicate(cursor, !is_related)? {
                 Some(predicate) if is_denied => denied.push(self.say(subject, &predicate)),
                 Some(predicate) => said.push(predicate),
@@ -109,7 +115,7 @@ impl Reader for Objects<'_> {
         if subject.count > Some(1) && said.iter().any(|predicate| matches!(predicate, Predicate::At(_))) {
             return Err(cursor.error(cursor.since(start), "puts several objects at one point: give each its own"));
         }
-        let mut terms: Vec<_> = said.iter().map(|predicate| self.say(subject, predicate)).collect();
+        let mut terms: Vec<_> = said.iter().map(|predicate| self.say(subject, predicate)).chain(besides).collect();
         terms.extend(terms.is_empty().then(|| self.present(subject)));
         terms.extend(denied.into_iter().map(|term| Expression::Not(term.into())));
         Ok(if is_absent { Expression::Not(Expression::all(terms).into()) } else { Expression::all(terms) })
@@ -296,6 +302,10 @@ impl Objects<'_> {
                 relations.join(", "),
                 Zone::ALL.map(words::zone_words).join(", ")
             )),
+            "left" | "right" | "top" | "bottom" | "middle" if cursor.ahead(1).kind != Kind::Word => {
+                let place = Zone::ALL.map(words::zone_words).into_iter().find(|place| place.ends_with(word));
+                cursor.error_here("is only part of a place").suggesting(place.unwrap_or_default())
+            }
             "nothing" | "alone" | "only" => cursor.error_here("is said with ONLY, as in `ONLY (red cube AND sphere)`"),
             "many" | "several" | "few" | "lots" => cursor.error_here("is no exact count: say how many, as in `four`"),
             _ => {

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use super::goals::{Demand, Goal, Role};
 use super::grid::Area;
 use super::solver::{Solution, solve};
-use super::{Budget, Draw, GroundingError, Stage};
+use super::{Budget, Crowds, Draw, GroundingError, Stage};
+use crate::worlds::scenes::description::Description;
 use crate::worlds::scenes::statement::Place;
 
 /// The branch taken, by the number of its `Role::Any`.
@@ -71,6 +72,13 @@ impl Search<'_> {
         self.budget.spend(500 + 10 * (progress.demands.len() + progress.undecided.len()))?;
         if progress.undecided.is_empty() {
             let solution = solve(&progress.demands, self.stage, false, self.budget)?;
+            if self.stage.crowds == Crowds::Refused && solution.as_ref().is_some_and(|it| it.objects.is_empty()) {
+                // The search that is fussy about crowds also passes over branches that allow no object at all.
+                let with_one = [&progress.demands[..], &[Demand::present(Description::default())]].concat();
+                if solve(&with_one, self.stage, false, self.budget)?.is_none() {
+                    return Ok(None);
+                }
+            }
             return Ok(solution.map(|solution| Casting { chosen: Chosen::new(), demands: progress.demands, solution }));
         }
         if has_new_demands {

@@ -5,12 +5,18 @@ use super::grid::{Area, Spot, distance, point, steps};
 use crate::concept::Point;
 
 /// Training never had centres closer than this.
-const APART: i32 = steps(0.23);
+pub const APART: i32 = steps(0.23);
 /// A little closer is still drawn well, and is not worth overruling the user for.
 pub const CROWDED: i32 = steps(0.21);
 
+/// The least distance between two of the spots.
+pub fn closest(spots: &[Spot]) -> i32 {
+    let each = (0..spots.len()).flat_map(|first| (0..first).map(move |second| distance(spots[first], spots[second])));
+    each.min().unwrap_or(i32::MAX)
+}
+
 pub fn is_crowded(spots: &[Spot]) -> bool {
-    (0..spots.len()).any(|first| (0..first).any(|second| distance(spots[first], spots[second]) < CROWDED))
+    closest(spots) < CROWDED
 }
 
 pub fn placed_spots(objects: &[Object]) -> Vec<Spot> {

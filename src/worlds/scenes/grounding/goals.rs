@@ -30,6 +30,11 @@ impl Demand {
         demand
     }
 
+    /// That there be some object that fits the description.
+    pub fn present(description: Description) -> Self {
+        Self::new(Claim::Present(description.into(), None).into(), 1.0, Area::PICTURE)
+    }
+
     pub fn is_wanted(&self) -> bool {
         self.weight > 0.0
     }

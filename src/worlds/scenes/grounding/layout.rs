@@ -48,7 +48,9 @@ pub fn draw(solution: &Solution, stage: &Stage) -> Vec<Placement> {
     let placement = |index: usize| {
         let centre = objects[index].position.or(spots[index].map(point)).expect("an object is placed or free");
         let centre = centre.map(|at| at.clamp(stage.range[0], stage.range[1]));
-        Placement { description: describe(solution, index, stage), centre, weight: objects[index].weight }
+        // Half a push draws half an object, so a weight under 1 is taken half way back to it.
+        let weight = objects[index].weight.max(objects[index].weight.midpoint(1.0));
+        Placement { description: describe(solution, index, stage), centre, weight }
     };
     order.into_iter().map(placement).collect()
 }

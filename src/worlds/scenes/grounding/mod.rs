@@ -19,14 +19,15 @@ mod tests;
 use super::claim::{Assertion, Claim};
 use super::description::Description;
 use super::groups::{self, assertion};
+use super::statement::{PLACE_TOLERANCE, distance};
 use super::vocabulary::Scenes;
+use super::words::MAX_COUNT;
 use crate::expression::{Expression, Form, Literal, MAX_CONCEPTS};
 use crate::networks::Alphabet;
 use crate::random::Random;
 use crate::vocabulary::Plan;
 use branches::{Casting, Chosen};
 use goals::{Demand, Goal, Role};
-use grid::Area;
 use layout::Placement;
 use solver::Solution;
 
@@ -53,7 +54,7 @@ pub fn ground(expression: &Expression, scenes: &Scenes, seed: u64, alphabet: Alp
     let Casting { chosen, demands, solution } = cast(&goal, stage)?;
     let Some(solution) = settle(demands.clone(), solution, stage) else { return Ok(expression.clone().into()) };
 
-    let layout = layout::draw(&solution, &stage);
+    let (solution, layout) = lay_out(&demands, solution, stage);
     let mut notes = notes(scenes, &solution, &layout);
     let claims: Vec<_> = layout.iter().map(|object| Claim::Placed(object.description, object.centre)).collect();
     let term = |(&claim, object): (&Claim, &Placement)| Expression::from(scenes.concept(claim)).weighted(object.weight);
@@ -133,10 +134,32 @@ fn settle(mut demands: Vec<Demand>, bare: Solution, stage: Stage) -> Option<Solu
             |_| Description { colour: Some(random.below(stage.colours)), shape: Some(random.below(stage.shapes)) };
         let looks: Vec<_> = if attempt < TRIES { (0..count).map(look).collect() } else { vec![Description::default()] };
         demands.truncate(asked);
-        let present = looks.into_iter().map(|look| Claim::Present(look.into(), None).into());
-        demands.extend(present.map(|assertion| Demand::new(assertion, 1.0, Area::PICTURE)));
+        demands.extend(looks.into_iter().map(Demand::present));
         if attempt < TRIES { best(&demands, budget) } else { best(&demands, &mut Budget::full()) }
     })
+}
+
+/// A layout of the solution or, if that is crowded, of one that chose other sides for its neighbours and has more room.
+fn lay_out(demands: &[Demand], solution: Solution, stage: Stage) -> (Solution, Vec<Placement>) {
+    const TRIES: usize = 12;
+    let (mut layout, mut solution, budget) = (layout::draw(&solution, &stage), solution, &mut Budget::full());
+    for attempt in 0..TRIES {
+        if closest(&layout) >= crowding::APART || !solution.moved.is_empty() || layout.len() > MAX_COUNT {
+            break;
+        }
+        let stage = Stage { seed: stage.random(Draw::Retry, [attempt, 0]).bits(), ..stage };
+        let other = solver::solve(demands, &stage, attempt % 2 == 0, budget).ok().flatten();
+        let Some(other) = other.filter(|other| !other.objects.is_empty()) else { continue };
+        let other_layout = layout::draw(&other, &stage);
+        if closest(&other_layout) > closest(&layout) {
+            (solution, layout) = (other, other_layout);
+        }
+    }
+    (solution, layout)
+}
+
+fn closest(layout: &[Placement]) -> i32 {
+    crowding::closest(&layout.iter().map(|object| object.centre.map(grid::steps)).collect::<Vec<_>>())
 }
 
 fn notes(scenes: &Scenes, solution: &Solution, layout: &[Placement]) -> Vec<String> {
@@ -145,15 +168,19 @@ fn notes(scenes: &Scenes, solution: &Solution, layout: &[Placement]) -> Vec<Stri
         let typed = scenes.concept(Claim::Placed(object.description, from));
         Some(format!("`{}` was too close to another object, and was moved to ({x}, {y})", typed.name()))
     });
-    let spots: Vec<_> = layout.iter().map(|object| object.centre.map(grid::steps)).collect();
     let crowded =
-        crowding::is_crowded(&spots).then(|| "there is no room to keep every object clear of the rest".into());
+        (closest(layout) < crowding::CROWDED).then(|| "there is no room to keep every object clear of the rest".into());
     moved.chain(crowded).collect()
 }
 
-/// Whether a literal is a relation between objects of the layout. To push against it would push against them.
+/// Whether a literal is a relation between objects of the layout, or is about where one stands. The layout has settled
+/// it, and to push against it would push against them.
 fn is_about(layout: &[Placement], literal: &Literal) -> bool {
-    let Some(Claim::Related(subject, _, object)) = assertion(literal).single() else { return false };
+    let (subject, object) = match assertion(literal).single() {
+        Some(Claim::Related(subject, _, object)) => (subject, object),
+        Some(Claim::Placed(_, at)) => return layout.iter().any(|it| distance(it.centre, at) <= 2.0 * PLACE_TOLERANCE),
+        _ => return false,
+    };
     let fitting = |end: Description| (0..layout.len()).filter(move |&index| layout[index].description.implies(end));
     fitting(subject.description).any(|first| fitting(object.description).any(|second| first != second))
 }
@@ -194,7 +221,7 @@ struct Stage {
 }
 
 /// What becomes of placed objects that are too close.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Crowds {
     Refused,
     Allowed,
@@ -210,6 +237,7 @@ enum Draw {
     Order,
     Position,
     Prior,
+    Retry,
 }
 
 impl Stage {

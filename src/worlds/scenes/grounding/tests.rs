@@ -94,7 +94,7 @@ fn an_expression_with_nothing_to_ground_is_unchanged() {
 #[test]
 fn each_object_is_placed_once_with_its_weight_and_the_rest_stays() {
     for (text, expected) in [
-        ("red left of blue :2 AND red behind green :0.5 AND red", "red@ :2 AND green@ :0.5 AND blue@ :2"),
+        ("red left of blue :2 AND red behind green :0.5 AND red", "red@ :2 AND green@ :0.75 AND blue@ :2"),
         ("red at (0.3, 0.3) :3 AND red left of blue AND red", "blue@ AND red@ :3"),
         ("cube left of cube AND cube right of cube", "cube@ AND cube@"),
         ("cube at (0.85, 0.5) AND cube left of cube", "cube@ AND cube@"),
@@ -106,7 +106,7 @@ fn each_object_is_placed_once_with_its_weight_and_the_rest_stays() {
         ("red AND blue AND NOT red left of blue", "red@ AND blue@"),
         ("red AND NOT red left of blue", "red@ AND NOT red left of blue"),
         ("red at (0.5, 0.5) AND cube at (0.5, 0.5)", "red cube@"),
-        ("red at (0.5, 0.5) AND NOT cube at (0.5, 0.5) AND NOT sphere", "red cylinder@ AND NOT cube@ AND NOT sphere"),
+        ("red at (0.5, 0.5) AND NOT cube at (0.5, 0.5) AND NOT sphere", "red cylinder@ AND NOT sphere"),
         ("red AND (blue OR green :0.0001) AND cyan :0.3", "red@ AND blue@ AND cyan :0.3"),
         ("red at (0.5, 0.5) AND (blue at (0.55, 0.5) OR green at (0.8, 0.5))", "red@ AND green@"),
         ("red at (0.3, 0.5) IN (0.2, 0, 0.4, 1)", "red@"),
@@ -345,6 +345,16 @@ fn what_must_be_absent_closes_the_layout_and_nothing_asked_draws_one_from_the_pr
         counts[placed(&closed).len()] += 1;
     }
     assert!(counts[0] == 0 && counts[1..4].iter().all(|&count| count > 10), "{counts:?}");
+}
+
+#[test]
+fn no_branch_is_chosen_that_leaves_the_picture_empty_and_neighbours_find_room() {
+    let row =
+        "red next to green AND green on the left AND blue next to red AND cyan next to green AND yellow next to red";
+    for seed in 0..30 {
+        assert!(!placed(&plan("NOT object OR NOT cube", seed).expression).is_empty());
+        assert!(spacing(&plan(row, seed).expression) >= 0.22, "seed {seed}");
+    }
 }
 
 #[test]
