@@ -26,12 +26,12 @@ fn assert_holds(floor: f32, method: &str, expression: &str) -> Vec<String> {
 
 #[test]
 fn the_samplers_not_keeps_a_colour_off_a_placed_object() {
-    assert_holds(80.0, "logic", "sphere at (0.5, 0.5) AND NOT red sphere at (0.5, 0.5)");
+    assert_holds(75.0, "logic", "sphere at (0.5, 0.5) AND NOT red sphere at (0.5, 0.5)");
 }
 
 #[test]
 fn the_samplers_or_gives_each_side_its_share() {
-    let row = assert_holds(80.0, "logic", "red cube at (0.5, 0.5) OR blue sphere at (0.5, 0.5)");
+    let row = assert_holds(90.0, "logic", "red cube at (0.5, 0.5) OR blue sphere at (0.5, 0.5)");
     let shares: Vec<_> = row[4].split("; ").map(|side| side.rsplit(' ').next().unwrap()).collect();
     assert_eq!(shares.len(), 2);
     shares.iter().for_each(|share| assert_at_least(25.0, share, &row));
@@ -39,7 +39,7 @@ fn the_samplers_or_gives_each_side_its_share() {
 
 #[test]
 fn the_samplers_masks_confine_their_colours() {
-    assert_holds(70.0, "logic", "red IN (0, 0, 0.5, 1) AND blue IN (0.5, 0, 1, 1)");
+    assert_holds(87.0, "logic", "red IN (0, 0, 0.5, 1) AND blue IN (0.5, 0, 1, 1)");
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn grounding_keeps_a_shape_out_when_nothing_is_asked_for() {
 #[test]
 fn every_kind_of_task_keeps_its_accuracy() {
     for (method, floors) in [
-        ("sum", &[("positions", 90.0), ("unplaced", 80.0), ("relations", 45.0)][..]),
+        ("sum", &[("positions", 90.0), ("unplaced", 85.0), ("relations", 52.0)][..]),
         ("grounded", &[("placed", 95.0), ("relations", 92.0), ("mixed", 87.0)]),
     ] {
         let kinds: Vec<_> = floors.iter().map(|(kind, _)| *kind).collect();

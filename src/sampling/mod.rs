@@ -1,5 +1,6 @@
 //! From a denoiser and an expression to samples. Nothing here knows what kind of denoiser it has.
 
+mod choice;
 mod feynman_kac;
 #[cfg(test)]
 mod logic_tests;
@@ -15,7 +16,8 @@ use burn::tensor::Tensor;
 
 pub use readout::Readout;
 pub use run::Run;
-pub use settings::{Corrector, Defaults, MAX_GUIDANCE, MAX_STEPS, Method, Options, Settings, SettingsError, Solver};
+pub use settings::{Corrector, Defaults, MAX_GUIDANCE, MAX_STEPS, Method, Options, Settings, SettingsError};
+pub use solver::Solver;
 
 use crate::kernels::Kernels;
 

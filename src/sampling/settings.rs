@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::choice::named_choice;
+use super::solver::Solver;
 use crate::composition::Composition;
 
 pub const MAX_STEPS: usize = 2000;
@@ -12,29 +14,6 @@ pub const MAX_PARTICLES: usize = 16;
 pub const MAX_BEST_OF: usize = 64;
 /// Langevin moves after each step.
 pub const LANGEVIN_MOVES: usize = 4;
-
-/// Declares a choice among names, spelt the same on the command line, in JSON and in messages.
-macro_rules! named_choice {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-        #[cfg_attr(test, derive(ts_rs::TS))]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $text)] #[cfg_attr(feature = "cli", value(name = $text))] $variant,)*
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str(match self { $(Self::$variant => $text,)* })
-            }
-        }
-    };
-}
 
 named_choice!(Method {
     /// The paper's rule, on the learned scores
@@ -45,15 +24,6 @@ named_choice!(Method {
     Grounded = "grounded",
     /// The network reads each conjunction as one condition
     Joint = "joint",
-});
-
-named_choice!(Solver {
-    /// Stochastic, first order
-    Ancestral = "ancestral",
-    /// Deterministic, first order
-    Ddim = "ddim",
-    /// Deterministic, second order
-    Dpmpp2m = "dpmpp-2m",
 });
 
 named_choice!(Corrector {
