@@ -230,7 +230,7 @@ fn only_a_sum_with_no_position_takes_the_unplaced_guidance() {
 }
 
 #[test]
-fn sampling_starts_lower_only_when_every_sampled_concept_has_a_position() {
+fn sampling_starts_lower_only_under_a_layout() {
     use super::Method::{Grounded, Sum};
     let mut model = scenes();
     (model.defaults.sigmas[0], _) = (20.0, model.defaults.tuned.insert("placed_sigma".into(), 4.0));
@@ -239,7 +239,7 @@ fn sampling_starts_lower_only_when_every_sampled_concept_has_a_position() {
         ("red cube left of blue sphere", Grounded, 4.0),
         ("red cube left of blue sphere", Sum, 20.0),
         ("red cube at (0.3, 0.5) AND blue", Sum, 20.0),
-        ("cube AND NOT red", Grounded, 20.0),
+        ("cube AND NOT red", Grounded, 4.0),
         ("", Grounded, 20.0),
     ] {
         let options = Options { method: Some(method), ..Options::default() };

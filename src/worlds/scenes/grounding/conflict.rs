@@ -1,10 +1,23 @@
 //! Finds the clauses to blame when there is no layout.
 
-use super::goals::{Goal, Role};
-use super::{Budget, Stage, branches};
+use super::goals::{Demand, Goal, Role};
+use super::grid::Area;
+use super::{Budget, GroundingError, Stage, branches};
 
-/// The names of clauses of an impossible goal that conflict. Each is needed, unless the budget ran out first.
-pub fn clauses(goal: &Goal, stage: &Stage) -> Vec<String> {
+/// The error for an impossible goal.
+pub fn explain(goal: &Goal, stage: &Stage) -> GroundingError {
+    let (blamed, [low, high]) = (clauses(goal, stage), stage.range);
+    let is_out_of_range =
+        |demand: &Demand| demand.is_wanted() && !demand.area.meet(Area::square(stage.range)).has_inside();
+    let misses_range = blamed.iter().flat_map(|clause| clause.demands()).any(is_out_of_range);
+    GroundingError::Impossible {
+        clauses: blamed.iter().map(|clause| clause.form.expression().canonical()).collect(),
+        cause: if misses_range { format!(": an object's centre lies from {low} to {high}") } else { String::new() },
+    }
+}
+
+/// The clauses of an impossible goal that conflict. Each is needed, unless the budget ran out first.
+fn clauses<'a>(goal: &'a Goal, stage: &Stage) -> Vec<&'a Goal<'a>> {
     let goals = split(goal);
     let mut budget = Budget::full();
     let mut blamed: Vec<usize> = (0..goals.len()).collect();
@@ -22,7 +35,7 @@ pub fn clauses(goal: &Goal, stage: &Stage) -> Vec<String> {
             }
         }
         if budget.0 == 0 || (run == 1 && blamed.len() == before) {
-            return blamed.into_iter().map(|clause| goals[clause].form.expression().canonical()).collect();
+            return blamed.into_iter().map(|clause| goals[clause]).collect();
         }
         run = run.div_ceil(2);
     }

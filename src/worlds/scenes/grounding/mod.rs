@@ -19,7 +19,7 @@ mod tests;
 use super::claim::{Assertion, Claim};
 use super::description::Description;
 use super::groups::{self, assertion};
-use super::statement::{PLACE_TOLERANCE, distance};
+use super::statement::{PLACE_TOLERANCE, Tie, distance};
 use super::vocabulary::Scenes;
 use super::words::MAX_COUNT;
 use crate::expression::{Expression, Form, Literal, MAX_CONCEPTS};
@@ -34,8 +34,8 @@ use solver::Solution;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GroundingError {
     /// The canonical text of clauses that no layout satisfies together, though one does without any one of them.
-    #[error("no layout satisfies `{}`", clauses.join("` together with `"))]
-    Impossible { clauses: Vec<String> },
+    #[error("no layout satisfies `{}`{cause}", clauses.join("` together with `"))]
+    Impossible { clauses: Vec<String>, cause: String },
     #[error("with its objects placed, the expression has {count} distinct concepts: the limit is {MAX_CONCEPTS}")]
     TooManyConcepts { count: usize },
     #[error("the expression has too many alternatives to search for a layout: simplify it, or use the `sum` method")]
@@ -106,8 +106,7 @@ fn cast(goal: &Goal, stage: Stage) -> Result<Casting, GroundingError> {
     let clear = branches::choose(&[goal], &Stage { crowds: Crowds::Refused, ..stage }, &mut Budget::full());
     match clear.ok().flatten() {
         Some(casting) => Ok(casting),
-        None => branches::choose(&[goal], &stage, &mut Budget::full())?
-            .ok_or_else(|| GroundingError::Impossible { clauses: conflict::clauses(goal, &stage) }),
+        None => branches::choose(&[goal], &stage, &mut Budget::full())?.ok_or_else(|| conflict::explain(goal, &stage)),
     }
 }
 
@@ -141,10 +140,15 @@ fn settle(mut demands: Vec<Demand>, bare: Solution, stage: Stage) -> Option<Solu
 
 /// A layout of the solution or, if that is crowded, of one that chose other sides for its neighbours and has more room.
 fn lay_out(demands: &[Demand], solution: Solution, stage: Stage) -> (Solution, Vec<Placement>) {
-    const TRIES: usize = 12;
+    const TRIES: usize = 40;
+    let has_neighbours = demands.iter().any(|demand| demand.statement.ties.iter().any(|tie| tie.1 == Tie::NextTo));
     let (mut layout, mut solution, budget) = (layout::draw(&solution, &stage), solution, &mut Budget::full());
     for attempt in 0..TRIES {
-        if closest(&layout) >= crowding::APART || !solution.moved.is_empty() || layout.len() > MAX_COUNT {
+        if !has_neighbours
+            || closest(&layout) >= crowding::APART
+            || !solution.moved.is_empty()
+            || layout.len() > MAX_COUNT
+        {
             break;
         }
         let stage = Stage { seed: stage.random(Draw::Retry, [attempt, 0]).bits(), ..stage };

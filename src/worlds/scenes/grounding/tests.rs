@@ -79,7 +79,7 @@ fn chain(links: usize) -> String {
 
 fn conflict(text: &str) -> Vec<String> {
     match ground(&read(text), &scenes(), 0) {
-        Err(GroundingError::Impossible { clauses }) => clauses,
+        Err(GroundingError::Impossible { clauses, .. }) => clauses,
         other => panic!("{text}: {other:?}"),
     }
 }
@@ -165,6 +165,8 @@ fn an_impossible_set_is_refused_with_only_the_clauses_that_conflict() {
     assert_eq!(placed(&grounded(&chain(13), 0)).len(), 14);
     let error = ground(&read("red cube NOT red"), &scenes(), 0).unwrap_err();
     assert_eq!(error.to_string(), "no layout satisfies `NOT red` together with `red cube`");
+    let error = ground(&read("red IN (0, 0, 0.1, 1)"), &scenes(), 0).unwrap_err();
+    assert!(error.to_string().ends_with("an object's centre lies from 0.15 to 0.85"), "{error}");
 }
 
 #[test]
@@ -318,7 +320,7 @@ fn a_scene_that_satisfies_the_grounded_expression_satisfies_the_typed_one() {
                 }
                 satisfied += 1;
             }
-            Err(GroundingError::Impossible { clauses }) => {
+            Err(GroundingError::Impossible { clauses, .. }) => {
                 let is_possible = |left_out| {
                     let kept = clauses.iter().enumerate().filter(|&(index, _)| index != left_out);
                     let expression = Expression::all(kept.map(|(_, clause)| read(clause)).collect());
