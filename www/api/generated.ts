@@ -244,7 +244,8 @@ probability?: number,
  */
 lift: number, 
 /**
- * Whether the expression asks for it, or against it; `None` if it does both, or does so only inside a box.
+ * Whether the expression needs it to hold, or to fail. `None` if it needs neither, as when another branch of its
+ * OR is met, or if it is ruled out only inside a box.
  */
 wanted?: boolean, };
 
