@@ -112,11 +112,9 @@ fn agreement(suite: &Suite, folder: Option<&Folder>) -> Result<Findings> {
         let question = |task: u64| family.question(task % 2 == 1, &mut Random::new(&[suite.seed.into(), task]));
         suite.agreement(name, &(0..suite.tasks).map(question).collect::<Vec<_>>(), &SceneJudge)
     };
-    let kinds =
-        [("Objects", Family::Unplaced), ("Objects at a point", Family::Placed), ("Relations", Family::Relations)];
     let rows = match folder {
         Some(folder) => vec![eval_labels::agreement(suite, folder)?],
-        None => kinds.into_iter().map(of_scenes).collect::<Result<_>>()?,
+        None => Family::QUESTIONED.into_iter().map(of_scenes).collect::<Result<_>>()?,
     };
     let json = serde_json::to_vec_pretty(&described(suite, json!({ "rows": rows }))?)?;
     Ok(Findings { json, table: verdicts::table(&rows), sheets: Vec::new(), pictures: Vec::new() })

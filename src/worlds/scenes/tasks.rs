@@ -126,6 +126,10 @@ fn only(claims: Vec<Claim>) -> Expression {
 }
 
 impl Family {
+    /// Those on which verdicts are measured, under the names of their rows.
+    pub const QUESTIONED: [(&str, Self); 3] =
+        [("Objects", Self::Unplaced), ("Objects at a point", Self::Placed), ("Relations", Self::Relations)];
+
     pub fn task(self, size: usize, random: &mut Random) -> Task {
         let each = |witness: Scene, claim: fn(&Object) -> Claim| Task {
             expression: all(witness.objects.iter().map(claim)),
