@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::picture::{Picture, Recipe};
 use crate::random::Random;
 use crate::sampling::verdict::{self, Verdict};
-use crate::sampling::{Corrector, Method, Options, Run, Settings, SettingsError};
+use crate::sampling::{Corrector, Method, Options, Readout, Run, Settings, SettingsError};
 use crate::vocabulary::{Plan, Refusal};
 
 /// The largest whole number that JavaScript holds exactly.
@@ -50,7 +50,8 @@ pub struct Report {
     /// The seed that gives the kept candidate with no best-of.
     pub chosen_seed: u64,
     pub settings: Settings,
-    /// Predictions for each finished sample: one for the unconditional and one for each concept, at every evaluation.
+    /// Predictions for each finished sample: one for the unconditional and one for each concept, in each window,
+    /// at every evaluation.
     pub passes: usize,
 }
 
@@ -93,7 +94,8 @@ fn needs_unconditional(composition: &Composition, settings: Settings) -> bool {
 }
 
 fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize) -> Result<Run, JobError> {
-    let form = plan.expression.lower();
+    let form = model.canvas.map_or_else(|| plan.expression.lower(), |canvas| canvas.fit(&plan.expression).lower());
+    model.canvas.iter().try_for_each(|canvas| canvas.admit((1 + form.concepts().len()) * settings.particles))?;
     let denoiser = model.denoiser(&form.concepts());
     let composition = if settings.method != Method::Sum && has_probabilities(model, settings) {
         model.compose_by_logic(&form, denoiser.shape(), settings.can_track())
@@ -119,6 +121,7 @@ impl Job {
         count: usize,
     ) -> Result<Self, JobError> {
         let refuse = |cause: String| Err(SettingsError(cause).into());
+        let model = &model.sized([options.height, options.width])?;
         let mut settings = options.resolve(&model.defaults)?;
         let most = if model.shape().is_some() { 1 } else { MAX_POINTS };
         if seed > MAX_SEED {
@@ -167,10 +170,23 @@ impl Job {
             _ if noisy || self.run.is_done() => self.run.samples().clone(),
             _ => self.run.denoised().clone(),
         };
+        let cropped = |[height, width, _]: [usize; 3]| self.run.kernels().framed(&shown, [height, width]);
+        let shown = self.model.shape().map_or(shown.clone(), cropped);
         let join = |before: Tensor<4>, _| self.run.kernels().concatenate(&before, &shown, 3);
         if shown.dims()[3] == 1 { (1..3).fold(shown.clone(), join) } else { shown }
     }
 
+    /// What each concept did to the first sample in the latest step. There must have been one.
+    pub async fn readout(&self) -> Result<Readout, DeviceError> {
+        let readout = self.run.readout().await?;
+        Ok(Readout { terms: readout.terms.into_iter().map(|term| self.visible(term)).collect(), ..readout })
+    }
+
+    fn visible(&self, sample: Vec<f32>) -> Vec<f32> {
+        self.model.canvas.map(|canvas| canvas.crop(&sample)).unwrap_or(sample)
+    }
+
+    /// The model, sized for this job's pictures.
     pub fn model(&self) -> &Model {
         &self.model
     }
@@ -248,6 +264,7 @@ impl Job {
     /// Finishes a network's job.
     pub async fn picture(&mut self) -> Result<Picture, JobError> {
         let values = self.finish().await?;
+        let values = self.visible(values);
         let picture = self.model.shape().zip(self.model.pixels());
         let ([_, width, channels], pixels) =
             picture.ok_or_else(|| SettingsError("a mixture gives points, not pictures".into()))?;
@@ -303,7 +320,7 @@ impl Job {
             let [sampled, ranked] = [plan.expression.lower(), self.ranked(candidate)].map(|it| 1 + it.concepts().len());
             sampled * settings.evaluations() * settings.particles + ranked * inquiry
         };
-        let plan = &self.candidates[shown];
+        let (plan, windows) = (&self.candidates[shown], self.model.canvas.map_or(1, |canvas| canvas.windows()));
         Report {
             expression: self.expression.canonical(),
             sampled: plan.expression.canonical(),
@@ -312,7 +329,7 @@ impl Job {
             seed: self.seed,
             chosen_seed: candidate_seed(self.seed, shown),
             settings,
-            passes: self.candidates.iter().enumerate().map(passes).sum(),
+            passes: windows * self.candidates.iter().enumerate().map(passes).sum::<usize>(),
         }
     }
 

@@ -9,9 +9,10 @@ use crate::concept::Concept;
 use crate::expression::{self, Expression, Form, ParseError, View};
 use crate::kernels::{DeviceError, Kernels};
 use crate::networks::foreign::{Foreign, ForeignKind, Opened};
-use crate::networks::{Card, Condition, FileError, ModelFile, Network, Pixels, diffusers, fingerprint};
+use crate::networks::{Card, Condition, Features, FileError, ModelFile, Network, Pixels, diffusers, fingerprint};
+use crate::sampling::tiles::{Canvas, Tiled};
 use crate::sampling::verdict::{Inquiry, Opinion};
-use crate::sampling::{Defaults, Denoiser, Method};
+use crate::sampling::{Defaults, Denoiser, Method, SettingsError};
 use crate::vocabulary::{Plan, Refusal, Request};
 use crate::worlds::AnyVocabulary;
 #[cfg(feature = "cpu")]
@@ -34,6 +35,8 @@ pub struct Model {
     pub defaults: Defaults,
     /// The SHA-256 of the file, in hexadecimal.
     pub hash: String,
+    /// Only a model that has been [`sized`](Self::sized) for larger pictures than its own has one.
+    pub canvas: Option<Canvas>,
 }
 
 pub fn hash(bytes: &[u8]) -> String {
@@ -44,18 +47,24 @@ impl Model {
     pub fn network(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Self, FileError> {
         if let Some((_, open)) = FOREIGN_KINDS.iter().find(|(format, _)| format.matches(bytes)) {
             let Opened { network, vocabulary, defaults } = open(bytes, kernels)?;
-            return Ok(Self { kind: Kind::Foreign(network), vocabulary, defaults, hash: hash(bytes) });
+            return Ok(Self { kind: Kind::Foreign(network), vocabulary, defaults, hash: hash(bytes), canvas: None });
         }
         let network = Network::new(ModelFile::from_bytes(bytes)?, kernels);
         let (vocabulary, defaults) = (network.card.vocabulary.clone(), network.card.sampling.clone());
-        Ok(Self { kind: Kind::Network(Rc::new(network)), vocabulary, defaults, hash: hash(bytes) })
+        Ok(Self { kind: Kind::Network(Rc::new(network)), vocabulary, defaults, hash: hash(bytes), canvas: None })
     }
 
     #[cfg(feature = "cpu")]
     pub fn mixture(json: &str) -> Result<Self, mixtures::MixtureError> {
         let mixture = mixtures::Mixture::from_json(json)?;
         let (vocabulary, defaults) = (mixture.vocabulary().into(), mixture.defaults());
-        Ok(Self { kind: Kind::Mixture(Rc::new(mixture)), vocabulary, defaults, hash: hash(json.as_bytes()) })
+        Ok(Self {
+            kind: Kind::Mixture(Rc::new(mixture)),
+            vocabulary,
+            defaults,
+            hash: hash(json.as_bytes()),
+            canvas: None,
+        })
     }
 
     /// Only our own UNet has one.
@@ -69,7 +78,26 @@ impl Model {
 
     /// Height, width and channels of a picture. `None` for a mixture, whose samples are points.
     pub fn shape(&self) -> Option<[usize; 3]> {
+        self.canvas.map(|canvas| canvas.visible).or_else(|| self.window_shape())
+    }
+
+    fn window_shape(&self) -> Option<[usize; 3]> {
         self.card().map(Card::shape).or_else(|| Some(self.foreign()?.shape()))
+    }
+
+    /// The same model, for pictures of this height and width where they are given.
+    pub fn sized(&self, sides: [Option<usize>; 2]) -> Result<Self, SettingsError> {
+        let canvas = self.window_shape().map(|window| Canvas::new(window, sides)).transpose()?;
+        if canvas.is_none() && sides != [None; 2] {
+            return Err(SettingsError(
+                "width and height have no meaning on a mixture, whose samples are points".into(),
+            ));
+        }
+        let mut sized = Self { canvas: canvas.filter(|canvas| canvas.windows() > 1), ..self.clone() };
+        if sized.canvas.is_some() && sized.defaults.method != Method::Sum {
+            sized.defaults.method = Method::Logic;
+        }
+        Ok(sized)
     }
 
     /// `None` for a mixture.
@@ -130,7 +158,11 @@ impl Model {
     /// What to sample for an expression. The model knows each of its concepts.
     pub fn plan(&self, expression: &Expression, method: Method, seed: u64) -> Result<Plan, Refusal> {
         let alphabet = self.card().map_or(self.vocabulary.alphabet(), |card| card.architecture.alphabet);
-        let plan = self.vocabulary.plan(expression, Request { method, seed, alphabet })?;
+        let is_tiled = self.canvas.is_some();
+        if is_tiled && method == Method::Grounded {
+            return Err(Refusal("the grounded method lays out one picture of the model's own size: use logic".into()));
+        }
+        let plan = self.vocabulary.plan(expression, Request { method, seed, alphabet, is_tiled })?;
         match plan.expression.lower().concepts().iter().find(|concept| !self.knows(concept)) {
             None => Ok(plan),
             Some(concept) => Err(Refusal(format!(
@@ -142,11 +174,22 @@ impl Model {
 
     /// Predicts under no concept and then under each of these, which it must know, as one batch.
     pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
+        let Some(canvas) = self.canvas else { return self.window_denoiser(concepts, &Features::new()) };
+        Box::new(Tiled::new(canvas, |at| self.vocabulary.window(at), |told| self.window_denoiser(concepts, told)))
+    }
+
+    /// No concept and then each of these, for a window of which the vocabulary has said `told`.
+    pub fn conditions(&self, concepts: &[Concept], told: &Features) -> Vec<Condition> {
         let conditions = concepts.iter().map(|concept| self.vocabulary.condition(concept));
-        let rows = [Condition::default()].into_iter().chain(conditions);
+        let mut rows: Vec<_> = [Condition::default()].into_iter().chain(conditions).collect();
+        rows.iter_mut().for_each(|row| row.summary.extend(told));
+        rows
+    }
+
+    fn window_denoiser(&self, concepts: &[Concept], told: &Features) -> Box<dyn Denoiser> {
         match &self.kind {
-            Kind::Network(network) => Box::new(network.denoiser(rows.collect())),
-            Kind::Foreign(network) => network.clone().denoiser(rows.collect()),
+            Kind::Network(network) => Box::new(network.denoiser(self.conditions(concepts, told))),
+            Kind::Foreign(network) => network.clone().denoiser(self.conditions(concepts, told)),
             #[cfg(feature = "cpu")]
             Kind::Mixture(mixture) => Box::new(mixture.denoiser(concepts)),
         }

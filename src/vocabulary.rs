@@ -2,7 +2,8 @@
 
 use crate::concept::Concept;
 use crate::expression::{Expression, Form, Reader};
-use crate::networks::{Alphabet, Condition};
+use crate::networks::{Alphabet, Condition, Features};
+use crate::sampling::tiles::Position;
 use crate::sampling::{Defaults, Method};
 
 /// The concepts that a model knows. It comes from the model file, and `worlds/mod.rs` lists the kinds.
@@ -28,6 +29,16 @@ pub trait Vocabulary {
     /// A JSON object of what a page may want to know of a concept besides its text.
     fn parts(&self, _: &Concept) -> serde_json::Value {
         serde_json::json!({})
+    }
+
+    /// What the network is told, beside every condition's summary, in this window of a larger picture.
+    fn window(&self, _: Position) -> Features {
+        Features::new()
+    }
+
+    /// The words of a concept that have something to look at in a picture.
+    fn key_words(&self, _: &Concept) -> Vec<KeyWord> {
+        Vec::new()
     }
 
     /// What the user should know about how a concept was understood.
@@ -59,12 +70,21 @@ pub trait Vocabulary {
     }
 }
 
+pub struct KeyWord {
+    pub text: String,
+    /// Its place among the condition's tokens.
+    pub token: usize,
+    pub is_thing: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Request {
     pub method: Method,
     pub seed: u64,
     /// That of the network which will be told the plan's concepts.
     pub alphabet: Alphabet,
+    /// Whether the picture is drawn in windows, each of which is told all the concepts.
+    pub is_tiled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

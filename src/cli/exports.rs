@@ -123,7 +123,7 @@ impl Exports {
             if !(steps - step).is_multiple_of(steps.div_ceil(most)) {
                 continue;
             }
-            let [_, height, width, _] = job.run().samples().dims();
+            let [_, height, width, _] = job.preview(true).dims();
             let draw = |values: &[f32], level: &dyn Fn(f32) -> f32| {
                 figure::scaled(
                     &Picture::new(width, values[..height * width * 3].iter().map(|&it| level(it))),
@@ -132,8 +132,7 @@ impl Exports {
             };
             let show =
                 |noisy| anyhow::Ok(draw(&wait(job.run().read(&job.preview(noisy)))?, &|value| pixels.decode(value)));
-            let terms =
-                wait(job.run().readout())?.terms.iter().map(|term| draw(term, &|value| 0.5 + value / 2.0)).collect();
+            let terms = wait(job.readout())?.terms.iter().map(|term| draw(term, &|value| 0.5 + value / 2.0)).collect();
             moments.push(Moment { step, noisy: show(true)?, guess: show(false)?, terms });
         }
         Ok((moments, job))

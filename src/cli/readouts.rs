@@ -24,10 +24,10 @@ pub fn write(model: &Model, expression: &Expression, report: &Report, folder: &P
     let options = Options { best_of: None, ..report.settings.into() };
     let mut job = Job::new(model, expression, options, report.chosen_seed, 1)?;
     let (mut steps, mut rows) = (Vec::new(), vec![Vec::new(); report.concepts.len()]);
-    let width = job.run().samples().dims()[2];
+    let width = job.preview(true).dims()[2];
     for step in 0..report.settings.steps {
         wait(job.step())?;
-        let mut readout = wait(job.run().readout())?;
+        let mut readout = wait(job.readout())?;
         let terms = std::mem::take(&mut readout.terms);
         if step.is_multiple_of(report.settings.steps.div_ceil(MAX_COLUMNS)) {
             for (row, term) in rows.iter_mut().zip(terms) {

@@ -52,6 +52,20 @@ impl Expression {
         }
     }
 
+    /// The same node, over what `change` makes of each child.
+    pub fn map(&self, change: impl Fn(&Self) -> Self) -> Self {
+        let each = |terms: &[Self]| terms.iter().map(&change).collect();
+        match self {
+            Self::Concept(_) => self.clone(),
+            Self::Weighted(term, weight) => Self::Weighted(Box::new(change(term)), *weight),
+            Self::Within(term, region) => Self::Within(Box::new(change(term)), *region),
+            Self::Not(term) => Self::Not(Box::new(change(term))),
+            Self::And(terms) => Self::And(each(terms)),
+            Self::Or(terms) => Self::Or(each(terms)),
+            Self::Mean(terms) => Self::Mean(each(terms)),
+        }
+    }
+
     /// `self :weight`; a weight of 1 leaves no node.
     pub fn weighted(self, weight: f32) -> Self {
         if weight == 1.0 { self } else { Self::Weighted(Box::new(self), weight) }

@@ -15,6 +15,7 @@ use crate::sampling::{Corrector, Method, Options, Readout, Solver};
 use crate::worlds::labels::vocabulary::LabelParts;
 use crate::worlds::mixtures::analysis::Grid;
 use crate::worlds::scenes::parts::SceneParts;
+use crate::worlds::storybook::vocabulary::SentenceParts;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/www/api/generated.ts");
 
@@ -26,6 +27,8 @@ struct Parts {
     labels: LabelParts,
     #[ts(flatten)]
     scenes: SceneParts,
+    #[ts(flatten)]
+    storybook: SentenceParts,
 }
 
 /// The declaration of each type that it visits, and of all that those need, by name.
@@ -50,7 +53,8 @@ fn option_kinds() -> String {
     let choices = [json!(Method::ALL), json!(Solver::ALL), json!(Corrector::ALL)];
     let kind = |value: &Value| match choices.iter().find(|list| list.as_array().unwrap().contains(value)) {
         Some(list) => list.clone(),
-        None if value.is_u64() => json!("whole"),
+        // Only the sides of a picture may stay unset.
+        None if value.is_u64() || value.is_null() => json!("whole"),
         None if value.is_f64() => json!("number"),
         None if value.is_boolean() => json!("boolean"),
         None => panic!("no kind of option has the value {value}"),

@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 
 use super::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, Kernels, MODULATION_TERMS};
-use super::{Modulation, Norm, Resampling, Steering, Window, guidance};
+use super::{Modulation, Norm, PaneOperation, Panes, Resampling, Steering, Window, guidance};
 use crate::random::Random;
 
 pub type Case = Box<dyn Fn(&dyn Kernels) -> Tensor<4>>;
@@ -160,7 +160,7 @@ fn norm_case(kernels: &dyn Kernels, dims: [usize; 4], groups: usize, scale_shift
 /// The operations that move values about, each on two different tensors of one shape.
 fn layout_cases() -> Vec<(String, Case)> {
     type Operation = fn(&dyn Kernels, &Tensor<4>, &Tensor<4>) -> Tensor<4>;
-    let operations: [(&str, Operation); 9] = [
+    let operations: [(&str, Operation); 14] = [
         ("frame: crop", |kernels, a, _| kernels.frame(a, [5, 4])),
         ("frame: pad", |kernels, a, _| kernels.frame(a, [12, 21])),
         ("frame: both", |kernels, a, _| kernels.frame(a, [4, 10])),
@@ -168,6 +168,11 @@ fn layout_cases() -> Vec<(String, Case)> {
         ("resample: halve", |kernels, a, _| kernels.resample(a, Resampling::Halve)),
         ("concatenate: channels", |kernels, a, b| kernels.concatenate(a, &kernels.concatenate(b, a, 3), 3)),
         ("concatenate: rows", |kernels, a, b| kernels.concatenate(a, &kernels.rows(b, 3..4), 0)),
+        ("panes: cut down", |kernels, a, _| kernels.panes(a, Panes::covering(1, 3, 9), PaneOperation::Cut)),
+        ("panes: cut across", |kernels, a, _| kernels.panes(a, Panes::covering(2, 4, 6), PaneOperation::Cut)),
+        ("panes: blend down", |kernels, a, _| kernels.panes(a, Panes::covering(1, 9, 14), PaneOperation::Blend)),
+        ("panes: blend across", |kernels, a, _| kernels.panes(a, Panes::covering(2, 6, 15), PaneOperation::Blend)),
+        ("panes: greatest", |kernels, a, _| kernels.panes(a, Panes::covering(2, 6, 9), PaneOperation::Greatest)),
         ("rows", |kernels, a, _| kernels.rows(a, 1..3)),
         ("mix", |kernels, a, b| kernels.mix(a, &kernels.rows(b, 0..2), [0.5, -2.0, 0.3])),
     ];

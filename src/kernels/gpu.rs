@@ -21,6 +21,7 @@ use super::layers::{Norm, Resampling, Steering, joined};
 use super::shader::{LAYER, Shader, WORKGROUP};
 pub use super::tile::Tile;
 use super::{AttentionShape, Conv, ConvShape, DeviceError, Download, Fusion, Guide, Kernels, Move, Update, Window};
+use super::{PaneOperation, Panes};
 
 #[derive(Clone)]
 pub struct Wgsl {
@@ -246,6 +247,14 @@ impl Kernels for Wgsl {
         let counts = self.counts(&[length, dims[0] / second.dims()[0]]);
         let buffers = [handle(first), handle(second), handle(&factors), counts, handle(&output)];
         self.launch(Shader::Mix, length, dims[0], buffers);
+        output
+    }
+
+    fn panes(&self, input: &Tensor<4>, panes: Panes, operation: PaneOperation) -> Tensor<4> {
+        let dims = panes.output(input.dims(), operation);
+        let (output, step, total) = (self.empty(dims), dims[panes.axis + 1..].iter().product(), dims.iter().product());
+        let counts = self.counts(&[operation as usize, panes.size, panes.stride(), panes.count, step, total]);
+        self.launch(Shader::Panes, total, 1, [handle(input), counts, handle(&output)]);
         output
     }
 

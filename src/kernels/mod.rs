@@ -12,6 +12,7 @@ pub mod cpu;
 pub mod gpu;
 mod guidance;
 mod layers;
+mod panes;
 #[cfg(any(feature = "gpu", test))]
 mod shader;
 mod stock;
@@ -27,6 +28,7 @@ pub use batches::{LARGEST_TENSOR, in_batches};
 pub use guidance::{Choice, Evidence, Guide, Junction, Move, Term, Update};
 pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation};
 pub use layers::{Norm, Resampling, Steering, Window};
+pub use panes::{PaneOperation, Panes};
 pub use stock::Stock;
 
 #[derive(Debug, thiserror::Error)]
@@ -74,6 +76,9 @@ pub trait Kernels {
 
     /// `a·first + b·second + c`. With fewer rows, each of `second` serves consecutive rows of `first`.
     fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4>;
+
+    /// Cuts a canvas into overlapping panes, or joins them.
+    fn panes(&self, input: &Tensor<4>, panes: Panes, operation: PaneOperation) -> Tensor<4>;
 
     /// Pads pictures with zeros, or crops them, on the right and below, to `[height, width]`.
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4>;

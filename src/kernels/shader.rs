@@ -50,6 +50,7 @@ pub enum Shader {
     Resample { from: [usize; 3], resampling: Resampling },
     Copy,
     Mix,
+    Panes,
     Frame { from: [usize; 2], to: [usize; 2] },
     Update,
     Track,
@@ -111,6 +112,7 @@ impl Shader {
             }
             Self::Copy => (constants!(LAYER = LAYER), include_str!("../../shaders/copy.wgsl")),
             Self::Mix => (constants!(LAYER = LAYER), include_str!("../../shaders/mix.wgsl")),
+            Self::Panes => (constants!(LAYER = LAYER), include_str!("../../shaders/panes.wgsl")),
             Self::Frame { from, to } => (
                 constants!(FROM_LINES = from[0], FROM_LINE = from[1], LINES = to[0], LINE = to[1]),
                 include_str!("../../shaders/frame.wgsl"),
@@ -158,6 +160,7 @@ mod tests {
         let mut shaders = vec![
             Shader::Copy,
             Shader::Mix,
+            Shader::Panes,
             Shader::Frame { from: [17, 51], to: [20, 60] },
             Shader::Update,
             Shader::Track,

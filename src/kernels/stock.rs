@@ -9,7 +9,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::guidance::stock as guidance;
 use super::{AttentionShape, Conv, FIELDS, Fusion, Guide, Kernels, Modulation, Move, Update, Window};
-use super::{Norm, Resampling, Steering};
+use super::{Norm, PaneOperation, Panes, Resampling, Steering, panes};
 
 /// Keeps the length of a zero query or key away from zero.
 pub(super) const LENGTH_FLOOR: f32 = 1e-4;
@@ -103,6 +103,10 @@ impl Kernels for Stock {
 
     fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, [a, b, c]: [f32; 3]) -> Tensor<4> {
         first.clone() * a + stretch(second.clone(), first.dims()[0]) * b + c
+    }
+
+    fn panes(&self, input: &Tensor<4>, panes: Panes, operation: PaneOperation) -> Tensor<4> {
+        panes::stock(input, panes, operation)
     }
 
     fn frame(&self, pictures: &Tensor<4>, [height, width]: [usize; 2]) -> Tensor<4> {

@@ -10,6 +10,7 @@ mod settings;
 pub mod solver;
 #[cfg(test)]
 mod tests;
+pub mod tiles;
 pub mod verdict;
 
 use burn::tensor::Tensor;

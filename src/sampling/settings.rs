@@ -100,6 +100,12 @@ pub struct Options {
     /// Draw N candidates and keep the one that the model itself finds likeliest to hold [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub best_of: Option<usize>,
+    /// In pixels, up to 2048. A larger picture than the model's is drawn in overlapping windows [default: the model's]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PX"))]
+    pub width: Option<usize>,
+    /// In pixels, up to 512 [default: the model's]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PX"))]
+    pub height: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,6 +120,13 @@ pub struct Settings {
     pub corrector: Corrector,
     pub particles: usize,
     pub best_of: usize,
+    /// Where they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub width: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub height: Option<usize>,
 }
 
 impl From<Settings> for Options {
@@ -127,6 +140,8 @@ impl From<Settings> for Options {
             corrector: Some(settings.corrector),
             particles: Some(settings.particles),
             best_of: Some(settings.best_of),
+            width: settings.width,
+            height: settings.height,
         }
     }
 }
@@ -148,6 +163,8 @@ impl Options {
             corrector,
             particles: count("particles", self.particles.unwrap_or(if resamples { 4 } else { 1 }), MAX_PARTICLES)?,
             best_of: count("best-of", self.best_of.unwrap_or(1), MAX_BEST_OF)?,
+            width: self.width,
+            height: self.height,
         };
         let (Settings { guidance, first_sigma, solver, particles, .. }, last) = (settings, defaults.sigmas[1]);
         Err(SettingsError(if !(0.0..=MAX_GUIDANCE).contains(&guidance) {

@@ -63,7 +63,7 @@ impl Job {
         if job.progress()[0] == 0 {
             return Err(named_error("InvalidStateError", "there is nothing to read out before the first step"));
         }
-        let readout = job.run().readout().await?;
+        let readout = job.readout().await?;
         let object = to_js(&readout);
         js_sys::Reflect::set(&object, &"terms".into(), &js_sys::Float32Array::from(&readout.terms.concat()[..]))?;
         Ok(object)

@@ -13,7 +13,8 @@ use burn_flex::{Flex, FlexTensor};
 use super::epilogue::Epilogue;
 use super::{Array, Simd, add_chunks, array, attention, conv, layout, tensor};
 use crate::kernels::{
-    AttentionShape, Conv, Fusion, Guide, Kernels, Move, Norm, Resampling, Steering, Stock, Update, Window,
+    AttentionShape, Conv, Fusion, Guide, Kernels, Move, Norm, PaneOperation, Panes, Resampling, Steering, Stock,
+    Update, Window,
 };
 
 /// Weights change at every step, so they stay plain matrices and are laid out at each use.
@@ -83,6 +84,10 @@ impl Kernels for DifferentiableSimd {
 
     fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4> {
         Stock(self.device()).mix(first, second, factors)
+    }
+
+    fn panes(&self, input: &Tensor<4>, panes: Panes, operation: PaneOperation) -> Tensor<4> {
+        Stock(self.device()).panes(input, panes, operation)
     }
 
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {

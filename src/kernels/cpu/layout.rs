@@ -1,7 +1,7 @@
 //! The operations that move values about, with little or no arithmetic. The compiler vectorises them.
 
 use super::Array;
-use crate::kernels::Resampling;
+use crate::kernels::{PaneOperation, Panes, Resampling};
 
 pub fn frame(pictures: &Array, [height, width]: [usize; 2]) -> Vec<f32> {
     let [rows, _, own_width, channels] = pictures.dims;
@@ -49,6 +49,39 @@ pub fn mix(first: &Array, second: &Array, [a, b, c]: [f32; 3]) -> Vec<f32> {
     for row in 0..first.dims[0] {
         let pairs = first.row(row).iter().zip(second.row(row * second.dims[0] / first.dims[0]));
         output.extend(pairs.map(|(first, second)| a * first + b * second + c));
+    }
+    output
+}
+
+pub fn panes(input: &Array, panes: Panes, operation: PaneOperation) -> Vec<f32> {
+    let (values, step) = (input.values(), input.dims[panes.axis + 1..].iter().product::<usize>());
+    let (pane_line, canvas_line, shift) = (panes.size * step, panes.length() * step, panes.stride() * step);
+    let pane = |index: usize| &values[index * values.len() / panes.count..][..values.len() / panes.count];
+    let mut output = Vec::with_capacity(panes.output(input.dims, operation).iter().product());
+    match operation {
+        PaneOperation::Cut => {
+            for start in (0..panes.count).map(|index| index * shift) {
+                values.chunks_exact(canvas_line).for_each(|line| output.extend(&line[start..][..pane_line]));
+            }
+        }
+        PaneOperation::Blend => {
+            let shares: Vec<_> = (0..pane_line - shift).map(|at| panes.share(at / step)).collect();
+            for start in (0..pane(0).len()).step_by(pane_line) {
+                output.extend(&pane(0)[start..][..pane_line]);
+                for index in 1..panes.count {
+                    let (fading, own) = pane(index)[start..][..pane_line].split_at(shares.len());
+                    let shared = output.len() - shares.len();
+                    for ((value, new), share) in output[shared..].iter_mut().zip(fading).zip(&shares) {
+                        *value += share * (new - *value);
+                    }
+                    output.extend(own);
+                }
+            }
+        }
+        PaneOperation::Greatest => {
+            let greatest = |at: usize| (0..panes.count).map(|index| pane(index)[at]).fold(f32::MIN, f32::max);
+            output.extend((0..pane(0).len()).map(greatest));
+        }
     }
     output
 }

@@ -24,7 +24,7 @@ pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
 
 use super::layers::{Norm, Resampling, Steering, joined};
-use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Move, Update};
+use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Move, PaneOperation, Panes, Update};
 
 pub struct Simd;
 
@@ -72,6 +72,10 @@ impl Kernels for Simd {
 
     fn mix(&self, first: &Tensor<4>, second: &Tensor<4>, factors: [f32; 3]) -> Tensor<4> {
         tensor(layout::mix(&array(first), &array(second), factors), first.dims())
+    }
+
+    fn panes(&self, input: &Tensor<4>, panes: Panes, operation: PaneOperation) -> Tensor<4> {
+        tensor(layout::panes(&array(input), panes, operation), panes.output(input.dims(), operation))
     }
 
     fn frame(&self, pictures: &Tensor<4>, size: [usize; 2]) -> Tensor<4> {

@@ -36,7 +36,7 @@ fn noise(place: usize, _: u32, random: &mut Random) -> u8 {
 fn an_and_that_no_picture_had_is_noted() {
     let labels = folder(&["cat", "cat/black", "dog"], noise).catalogue.vocabulary();
     let labels: Labels = serde_json::from_str(&serde_json::to_string(&labels).unwrap()).unwrap();
-    let request = Request { method: Method::Logic, seed: 0, alphabet: labels.alphabet() };
+    let request = Request { method: Method::Logic, seed: 0, alphabet: labels.alphabet(), is_tiled: false };
     let notes = |text| labels.plan(&parse(text, &*labels.reader()).unwrap(), request).unwrap().notes;
     for text in ["cat AND dog", "black OR (cat AND dog)", "NOT (NOT cat OR NOT dog)"] {
         assert!(notes(text)[0].ends_with("write cat OR dog"), "{text}");

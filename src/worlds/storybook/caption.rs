@@ -3,9 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::kinds::{Colour, Family, Kind, Place, Time, pick, weighted};
+use super::vocabulary::MAX_THINGS;
 use crate::random::Random;
-
-pub const MAX_THINGS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thing {

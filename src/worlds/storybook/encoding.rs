@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use crate::networks::{Alphabet, Condition, Features};
+use crate::sampling::tiles::Position;
 
 pub const MAX_WORDS: usize = 24;
 
@@ -27,6 +28,14 @@ pub struct Window {
     pub open: [bool; 4],
     /// How many half pictures it lies below the usual view. From -2 on there is only sky, and from 2 on only ground.
     pub band: i32,
+}
+
+impl From<Position> for Window {
+    /// The usual view is in the middle row of windows, or just above the middle.
+    fn from(Position { index: [row, column], counts: [rows, columns] }: Position) -> Self {
+        let open = [column > 0, column + 1 < columns, row > 0, row + 1 < rows];
+        Self { open, band: row as i32 - (rows as i32 - 1) / 2 }
+    }
 }
 
 impl Window {

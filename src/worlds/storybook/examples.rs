@@ -21,6 +21,12 @@ const WINDOWS: f32 = 0.2;
 
 pub struct Pages;
 
+/// The words that captions have, with the lexicon that a new model starts with.
+pub fn vocabulary() -> Storybook {
+    let lexicon = serde_json::from_str(include_str!("lexicon.json")).expect("the lexicon is valid");
+    Storybook { words: WORDS.iter().map(|&word| word.into()).collect(), lexicon }
+}
+
 /// A caption, and a scene in which it holds.
 pub fn page(random: &mut Random) -> (Caption, Scene) {
     let caption = if random.chance(UNCAPTIONED) { Caption::default() } else { Caption::random(random) };
@@ -62,7 +68,7 @@ impl Examples for Pages {
         };
         Card {
             architecture,
-            vocabulary: Storybook { words: WORDS.iter().map(|&word| word.into()).collect() }.into(),
+            vocabulary: vocabulary().into(),
             pixels: Pixels { ground: 0.61, spread: 0.48 },
             sampling: Defaults {
                 steps: 20,

@@ -9,14 +9,21 @@ pub mod encoding;
 pub mod examples;
 #[cfg(feature = "cli")]
 pub mod kinds;
+pub mod lexicon;
 #[cfg(feature = "cli")]
 mod light;
 #[cfg(feature = "cli")]
 mod probe;
+mod reader;
 #[cfg(feature = "cli")]
 pub mod render;
 #[cfg(feature = "cli")]
 pub mod scene;
+pub mod sentence;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 pub mod vocabulary;
 #[cfg(feature = "cli")]
 pub mod wording;
+#[cfg(feature = "cli")]
+pub mod written;

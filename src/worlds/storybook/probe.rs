@@ -1,8 +1,9 @@
 //! Captions to ask about a picture, which teach the network's verdict.
 
-use super::caption::{Caption, Count, MAX_THINGS, Mention, Subject, Tie};
+use super::caption::{Caption, Count, Mention, Subject, Tie};
 use super::kinds::{Colour, Kind, Place, Time, pick, weighted};
 use super::scene::Scene;
+use super::vocabulary::MAX_THINGS;
 use crate::random::Random;
 
 /// Mostly a single thing, place or time, as after NOT.

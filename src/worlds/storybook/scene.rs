@@ -5,9 +5,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::caption::{Caption, Count, MAX_THINGS, Mention, Thing};
+use super::caption::{Caption, Count, Mention, Thing};
 use super::encoding::Window;
 use super::kinds::{Kind, Place, Time, pick, weighted};
+use super::vocabulary::MAX_THINGS;
 use crate::random::Random;
 
 /// The side of a picture, in pixels.
