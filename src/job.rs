@@ -5,6 +5,9 @@ use std::iter::repeat_n;
 use burn::tensor::Tensor;
 use serde::Serialize;
 
+#[cfg(feature = "cli")]
+use crate::attention::excite::Excitement;
+use crate::attention::{self, WordMap};
 use crate::composition::{Composition, is_under_a_pixel};
 use crate::expression::{Expression, Form, Literal, ParseError};
 use crate::kernels::DeviceError;
@@ -103,6 +106,8 @@ fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize
         Composition::new(&form, denoiser.shape())
     };
     settings.admit(&composition)?;
+    #[cfg(feature = "cli")]
+    Excitement::of(model, &plan.expression, settings)?;
     if !model.has_unconditional() && needs_unconditional(&composition, settings) {
         let cause = "this model has no unconditional prediction, so it takes only classes whose weights, times the \
                      guidance, add up to 1. If it was trained with a null class, import it with --null-class";
@@ -210,6 +215,10 @@ impl Job {
             let seed = candidate_seed(self.seed, candidate);
             self.run = start(&self.model, &self.candidates[candidate], self.settings, seed, self.count)?;
         }
+        #[cfg(feature = "cli")]
+        if let Some(excitement) = Excitement::of(&self.model, &self.candidates[candidate].expression, self.settings)? {
+            excitement.apply(&self.model, &mut self.run).await?;
+        }
         self.run.step().await?;
         if self.run.is_done() && self.settings.best_of > 1 {
             self.rank(candidate).await?;
@@ -281,6 +290,13 @@ impl Job {
     pub async fn sampled_verdicts(&mut self) -> Result<Vec<Verdict>, JobError> {
         let values = self.finish().await?;
         self.verdicts_on(&self.candidates[self.shown_candidate()].expression.lower(), &values).await
+    }
+
+    /// Finishes, and gives an attention map for each word of the report's concepts that names something.
+    pub async fn attention(&mut self) -> Result<Vec<WordMap>, JobError> {
+        let values = self.finish().await?;
+        let concepts = self.candidates[self.shown_candidate()].expression.lower().concepts();
+        Ok(attention::word_maps(&self.model, &concepts, &values).await?)
     }
 
     /// The lifts of those verdicts.

@@ -1,5 +1,6 @@
 //! Composable Diffusion (Liu et al., ECCV 2022). `docs/architecture.md` maps the modules.
 
+pub mod attention;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod composition;

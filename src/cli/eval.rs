@@ -8,18 +8,22 @@ use serde_json::json;
 use super::images::ImageArguments;
 use super::{eval_labels, models, parse, print};
 use crate::evaluation::suite::Suite;
-use crate::evaluation::tally::{self, Judged};
+use crate::evaluation::tally::{self, Examiner, Judged};
 use crate::evaluation::verdicts;
 use crate::expression::Expression;
 use crate::files;
 use crate::picture::Picture;
 use crate::random::Random;
 use crate::sampling::Options;
+use crate::worlds::AnyVocabulary;
 use crate::worlds::labels::folder::Folder;
 use crate::worlds::scenes::table::{Cell, Results};
 use crate::worlds::scenes::tasks::Family;
 use crate::worlds::scenes::truth::SceneJudge;
 use crate::worlds::scenes::{judge, scene};
+use crate::worlds::storybook::table::{self, Row, Way};
+use crate::worlds::storybook::tasks::Topic;
+use crate::worlds::storybook::truth::PageJudge;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,6 +46,12 @@ pub struct Arguments {
     /// Only tasks of these numbers of concepts
     #[arg(long, value_name = "N", value_delimiter = ',')]
     concepts: Vec<usize>,
+    /// For a model of sentences: only these topics
+    #[arg(long, value_name = "TOPIC", value_delimiter = ',', conflicts_with_all = ["expression", "verdicts"])]
+    topics: Vec<Topic>,
+    /// For a model of sentences: only these ways to put a task
+    #[arg(long, value_name = "WAY", value_delimiter = ',', conflicts_with_all = ["expression", "verdicts"])]
+    ways: Vec<Way>,
     /// Measure the model's own verdicts against the judge's, on pictures half of which fail
     #[arg(long, conflicts_with_all = ["expression", "only", "concepts"])]
     verdicts: bool,
@@ -70,7 +80,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
     options.resolve(&model.defaults)?;
     let folder = images.to_judge([size, height], &model.vocabulary)?;
     let is_scenes = judge::can_read([size, height]) && model.vocabulary == scene::vocabulary().into();
-    ensure!(folder.is_some() || is_scenes, "the judge reads scenes, and this model draws others");
+    let lexicon = if let AnyVocabulary::Storybook(book) = &model.vocabulary { Some(&*book.lexicon) } else { None };
+    ensure!(folder.is_some() || is_scenes || lexicon.is_some(), "the judge reads scenes, and this model draws others");
+    let is_own_size = model.sized([options.height, options.width])?.canvas.is_none();
+    ensure!(is_own_size, "the judge reads pictures of the model's own size: leave out --width and --height");
+    if lexicon.is_some() {
+        let is_plain = only.is_empty() && arguments.concepts.is_empty() && !arguments.verdicts;
+        ensure!(is_plain, "a model of sentences takes --topics and --ways, and not --only, --concepts or --verdicts");
+    } else {
+        ensure!(arguments.topics.is_empty() && arguments.ways.is_empty(), "--topics and --ways are for a model of sentences");
+    }
     ensure!(is_scenes || only.iter().all(|&kind| kind == Family::Mixed), "a model of labels takes only `--only mixed`");
     if let Some(out) = out {
         files::folder_for(&out.join("results.json"))?;
@@ -81,8 +100,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
         agreement(suite, folder.as_ref())?
     } else if is_scenes && expressions.is_empty() {
         scene_table(suite, &arguments)?
+    } else if lexicon.is_some() && expressions.is_empty() {
+        storybook_table(suite, &arguments)?
     } else {
-        tallies(suite, expressions, &arguments, folder.as_ref())?
+        let pages = lexicon.map(PageJudge);
+        let judge = pages.as_ref().map_or(&SceneJudge as &dyn Examiner, |pages| pages);
+        tallies(suite, expressions, &arguments, folder.as_ref(), judge)?
     };
     if let Some(out) = out {
         files::write(&out.join("results.json"), &findings.json)?;
@@ -105,6 +128,19 @@ fn scene_table(suite: &Suite, Arguments { only, concepts, .. }: &Arguments) -> R
     let sheets = results.sheets().map(|(name, sheet)| (name, sheet.clone())).collect();
     let (json, table) = (serde_json::to_vec_pretty(&results)?, results.table());
     Ok(Findings { json, table, sheets, pictures: results.rows.into_iter().flat_map(|row| row.pictures).collect() })
+}
+
+fn storybook_table(suite: &Suite, Arguments { topics, ways, .. }: &Arguments) -> Result<Findings> {
+    fn or_all<Choice: clap::ValueEnum>(chosen: &[Choice]) -> &[Choice] {
+        if chosen.is_empty() { Choice::value_variants() } else { chosen }
+    }
+    let cells = or_all(topics).iter().flat_map(|&topic| or_all(ways).iter().map(move |&way| (topic, way)));
+    let rows = cells.filter_map(|(topic, way)| Row::measure(suite, topic, way).transpose()).collect::<Result<Vec<_>>>()?;
+    ensure!(!rows.is_empty(), "none of those topics can be put in those ways");
+    let json = serde_json::to_vec_pretty(&described(suite, json!({ "rows": rows }))?)?;
+    let sheets = rows.iter().map(|row| (format!("{}.png", row.name()), row.sheet.clone())).collect();
+    let table = table::table(&rows, suite.tasks);
+    Ok(Findings { json, table, sheets, pictures: rows.into_iter().flat_map(|row| row.pictures).collect() })
 }
 
 fn agreement(suite: &Suite, folder: Option<&Folder>) -> Result<Findings> {
@@ -134,6 +170,7 @@ fn tallies(
     expressions: Vec<Expression>,
     arguments: &Arguments,
     folder: Option<&Folder>,
+    judge: &dyn Examiner,
 ) -> Result<Findings> {
     let Suite { model, tasks, .. } = *suite;
     let settings = suite.options.resolve(&model.defaults)?;
@@ -143,7 +180,7 @@ fn tallies(
         }
         None => {
             let groups = expressions.into_iter().map(|it| (it.canonical(), vec![it; tasks as usize])).collect();
-            let rows = suite.tally(groups, &SceneJudge)?;
+            let rows = suite.tally(groups, judge)?;
             let table = format!("{}\nMethod {}.", tally::table(&rows), settings.method);
             (rows, json!({ "classifier": null }), table)
         }

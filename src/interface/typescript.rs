@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{MixtureInfo, ModelInfo, Redrawing};
+use crate::attention::WordMap;
 use crate::expression::View;
 use crate::job::{Job, Report};
 use crate::model::Model;
@@ -50,7 +51,8 @@ fn option_kinds() -> String {
         Model::network(&std::fs::read("models/scenes.safetensors").unwrap(), Box::new(crate::kernels::cpu::Simd));
     let model = model.unwrap();
     let job = Job::new(&model, &model.parse("").unwrap(), Options::default(), 0, 1).unwrap();
-    let choices = [json!(Method::ALL), json!(Solver::ALL), json!(Corrector::ALL)];
+    let correctors: Vec<_> = Corrector::ALL.iter().filter(|&&it| it != Corrector::AttendAndExcite).collect();
+    let choices = [json!(Method::ALL), json!(Solver::ALL), json!(correctors)];
     let kind = |value: &Value| match choices.iter().find(|list| list.as_array().unwrap().contains(value)) {
         Some(list) => list.clone(),
         // Only the sides of a picture may stay unset.
@@ -68,7 +70,7 @@ fn source() -> String {
     macro_rules! declare {
         ($($root:ty),*) => { $(types.visit::<$root>();)* };
     }
-    declare!(Grid, MixtureInfo, ModelInfo, Options, Parts, Readout, Recipe, Redrawing, Report, Verdict, View);
+    declare!(Grid, MixtureInfo, ModelInfo, Options, Parts, Readout, Recipe, Redrawing, Report, Verdict, View, WordMap);
     format!(
         "// Written from the Rust by `npm run types`. Do not edit it.\n\n\
          /** Each option of a sampling: what kind of value it takes, or the texts that it may be. */\n\

@@ -102,6 +102,11 @@ impl Run {
         &self.samples
     }
 
+    /// For a corrector that works from outside.
+    pub fn replace_samples(&mut self, values: Vec<f32>) {
+        self.samples = self.kernels().upload(values, self.samples.dims());
+    }
+
     /// The latest guess at the finished samples.
     pub fn denoised(&self) -> &Tensor<4> {
         &self.denoised

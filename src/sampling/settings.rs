@@ -14,6 +14,9 @@ pub const MAX_PARTICLES: usize = 16;
 pub const MAX_BEST_OF: usize = 64;
 /// Langevin moves after each step.
 pub const LANGEVIN_MOVES: usize = 4;
+/// Tuned defaults of Attend-and-Excite: the length of a move in units of σ, and the lowest σ that has one.
+pub const EXCITE_STRIDE: &str = "excite_stride";
+pub const EXCITE_SIGMA: &str = "excite_sigma";
 
 named_choice!(Method {
     /// The paper's rule, on the learned scores
@@ -32,6 +35,8 @@ named_choice!(Corrector {
     Langevin = "langevin",
     /// Weigh and resample a population of particles
     FeynmanKac = "feynman-kac",
+    /// Early on, move the noisy picture so that each named thing gets attention. Only the command has it
+    AttendAndExcite = "attend-and-excite",
 });
 
 /// What a model asks for when the user does not choose.
@@ -175,6 +180,8 @@ impl Options {
             )
         } else if resamples && solver != Solver::Ancestral {
             format!("the feynman-kac corrector needs the ancestral solver: under {solver}, copied particles never part")
+        } else if corrector == Corrector::AttendAndExcite && !cfg!(feature = "cli") {
+            "the attend-and-excite corrector needs gradients, which only the conjoin command has".into()
         } else if !resamples && particles > 1 {
             "particles has no meaning without the feynman-kac corrector".into()
         } else {

@@ -43,6 +43,17 @@ impl Canvas {
         Ok(Self { visible, panes: [0, 1].map(|axis| Panes::covering(1 + axis, window[axis], visible[axis])) })
     }
 
+    pub fn single(window: [usize; 3]) -> Self {
+        Self::new(window, [None; 2]).expect("a window's own size is allowed")
+    }
+
+    /// The same windows, each of this height, width and channels.
+    pub fn scaled_to(&self, mut window: [usize; 3]) -> Self {
+        let panes = [0, 1].map(|axis| Panes { size: window[axis], ..self.panes[axis] });
+        (0..2).for_each(|axis| window[axis] = (self.visible[axis] * window[axis]).div_ceil(self.panes[axis].size));
+        Self { visible: window, panes }
+    }
+
     /// Of what is sampled.
     pub fn shape(&self) -> [usize; 3] {
         [self.panes[0].length(), self.panes[1].length(), self.visible[2]]

@@ -75,6 +75,11 @@ impl Job {
         Ok(to_js(&if of_sampled { job.sampled_verdicts().await? } else { job.verdicts().await? }))
     }
 
+    /// Finishes, and gives a `WordMap` for each word that names something.
+    pub async fn attention(&self) -> Result<JsValue, JsValue> {
+        Ok(to_js(&self.borrow_mut()?.attention().await?))
+    }
+
     /// Finishes, and gives the lift of each of the report's concepts.
     pub async fn lifts(&self) -> Result<Vec<f32>, JsValue> {
         Ok(self.borrow_mut()?.lifts().await?)

@@ -5,7 +5,7 @@ use super::encoding::{self, Window};
 use super::kinds::{Colour, Kind};
 use super::probe;
 use super::render::render;
-use super::scene::{CELLS, SIZE, Scene, THING_CELLS, random_window};
+use super::scene::{SIZE, Scene, random_window};
 use super::vocabulary::Storybook;
 use super::wording::{WORDS, say};
 use crate::networks::{Architecture, Card, Condition, Pixels};
@@ -43,7 +43,7 @@ fn condition(caption: &Caption, window: Window, random: &mut Random) -> Conditio
 
 /// Each thing's kind and colour, and which mention names it.
 fn marks(caption: &Caption, thing: &Thing) -> impl Iterator<Item = Mark> {
-    let centre = thing.corner.map(|cell| (cell + THING_CELLS / 2) as f32 / CELLS as f32);
+    let centre = thing.centre();
     let colours = Kind::all().len();
     let mention = caption.mentions.iter().position(|mention| mention.fits(thing));
     let seen = [Some(thing.kind.0), thing.colour.map(|colour| colours + colour as usize)];

@@ -8,6 +8,8 @@ pub mod encoding;
 #[cfg(feature = "cli")]
 pub mod examples;
 #[cfg(feature = "cli")]
+pub mod judge;
+#[cfg(feature = "cli")]
 pub mod kinds;
 pub mod lexicon;
 #[cfg(feature = "cli")]
@@ -20,10 +22,14 @@ pub mod render;
 #[cfg(feature = "cli")]
 pub mod scene;
 pub mod sentence;
+#[cfg(feature = "cli")]
+pub mod table;
+#[cfg(feature = "cli")]
+pub mod tasks;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
+#[cfg(feature = "cli")]
+pub mod truth;
 pub mod vocabulary;
 #[cfg(feature = "cli")]
 pub mod wording;
-#[cfg(feature = "cli")]
-pub mod written;

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::caption::{Caption, Count, Mention, Thing};
 use super::encoding::Window;
-use super::kinds::{Kind, Place, Time, pick, weighted};
+use super::kinds::{Colour, Kind, Place, Time, pick, weighted};
 use super::vocabulary::MAX_THINGS;
 use crate::random::Random;
 
@@ -25,6 +25,17 @@ const FARTHEST_GROUND: i32 = 5;
 const UNNAMED: [usize; MAX_THINGS + 1] = [6376, 2869, 646, 97, 11];
 /// The share of things that are painted when no colour is named.
 const PAINTED: f32 = 0.1;
+
+impl Thing {
+    pub fn describe(&self) -> String {
+        self.colour.map(Colour::word).into_iter().chain([self.kind.facts().word]).collect::<Vec<_>>().join(" ")
+    }
+
+    /// In fractions of the picture.
+    pub fn centre(&self) -> [f32; 2] {
+        self.corner.map(|cell| (cell + THING_CELLS / 2) as f32 / CELLS as f32)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {

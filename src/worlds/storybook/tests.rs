@@ -154,7 +154,7 @@ fn a_plan_denies_any_number_and_gives_a_panorama_one_setting() {
 
 #[test]
 fn show() {
-    for it in super::written::sentences() {
-        println!("{:60} {}", it.text, parsed(it.text).map_or_else(|e| e.message, |e| told(&e)));
+    for it in (0..100).map(|i| super::tasks::Topic::Written.task(i, 0).sentence.unwrap()) {
+        println!("{:60} {}", &it, parsed(&it).map_or_else(|e| e.message, |e| told(&e)));
     }
 }

@@ -12,7 +12,7 @@ use crate::expression::{Expression, Form, Reader, excerpt};
 use crate::networks::{Alphabet, Condition, Features};
 use crate::random::Random;
 use crate::sampling::tiles::Position;
-use crate::sampling::{Defaults, Method};
+use crate::sampling::{Defaults, EXCITE_SIGMA, EXCITE_STRIDE, Method};
 use crate::vocabulary::{KeyWord, Plan, Refusal, Request, Vocabulary};
 
 /// No training picture has more.
@@ -119,7 +119,8 @@ impl Vocabulary for Storybook {
         if !self.lexicon.targets().all(|target| self.words.iter().any(|word| word == target)) {
             return Some("the lexicon refers to a word that the model was not trained on");
         }
-        (!defaults.tuned.is_empty()).then_some("a sampling default has a name that this model does not read")
+        let is_read = |(name, value): (&String, &f32)| [EXCITE_STRIDE, EXCITE_SIGMA].contains(&&**name) && (0.0..=100.0).contains(value);
+        (!defaults.tuned.iter().all(is_read)).then_some("its only tuned defaults are excite_stride and excite_sigma, from 0 to 100")
     }
 
     fn parts(&self, concept: &Concept) -> serde_json::Value {
