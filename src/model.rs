@@ -1,5 +1,6 @@
 //! What can be sampled from: a trained UNet, a network of another kind, or an exact mixture.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
@@ -37,6 +38,22 @@ pub struct Model {
     pub hash: String,
     /// Only a model that has been [`sized`](Self::sized) for larger pictures than its own has one.
     pub canvas: Option<Canvas>,
+    /// Our UNet again, on kernels that have gradients. It is made when it is first needed.
+    pub differentiable: Option<Rc<LazyNetwork>>,
+}
+
+type LazyNetwork = LazyCell<Network, Box<dyn FnOnce() -> Network>>;
+
+#[cfg(feature = "cli")]
+fn differentiable(file: &[u8]) -> Option<Rc<LazyNetwork>> {
+    let (file, kernels) = (file.to_vec(), Box::new(crate::kernels::cpu::DifferentiableSimd));
+    let load = move || Network::new(ModelFile::from_bytes(&file).expect("it has been read once"), kernels);
+    Some(Rc::new(LazyCell::new(Box::new(load))))
+}
+
+#[cfg(not(feature = "cli"))]
+fn differentiable(_: &[u8]) -> Option<Rc<LazyNetwork>> {
+    None
 }
 
 pub fn hash(bytes: &[u8]) -> String {
@@ -44,27 +61,28 @@ pub fn hash(bytes: &[u8]) -> String {
 }
 
 impl Model {
+    fn new(kind: Kind, vocabulary: AnyVocabulary, defaults: Defaults, file: &[u8]) -> Self {
+        Self { kind, vocabulary, defaults, hash: hash(file), canvas: None, differentiable: None }
+    }
+
     pub fn network(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Self, FileError> {
         if let Some((_, open)) = FOREIGN_KINDS.iter().find(|(format, _)| format.matches(bytes)) {
             let Opened { network, vocabulary, defaults } = open(bytes, kernels)?;
-            return Ok(Self { kind: Kind::Foreign(network), vocabulary, defaults, hash: hash(bytes), canvas: None });
+            return Ok(Self::new(Kind::Foreign(network), vocabulary, defaults, bytes));
         }
         let network = Network::new(ModelFile::from_bytes(bytes)?, kernels);
         let (vocabulary, defaults) = (network.card.vocabulary.clone(), network.card.sampling.clone());
-        Ok(Self { kind: Kind::Network(Rc::new(network)), vocabulary, defaults, hash: hash(bytes), canvas: None })
+        Ok(Self {
+            differentiable: differentiable(bytes),
+            ..Self::new(Kind::Network(Rc::new(network)), vocabulary, defaults, bytes)
+        })
     }
 
     #[cfg(feature = "cpu")]
     pub fn mixture(json: &str) -> Result<Self, mixtures::MixtureError> {
         let mixture = mixtures::Mixture::from_json(json)?;
         let (vocabulary, defaults) = (mixture.vocabulary().into(), mixture.defaults());
-        Ok(Self {
-            kind: Kind::Mixture(Rc::new(mixture)),
-            vocabulary,
-            defaults,
-            hash: hash(json.as_bytes()),
-            canvas: None,
-        })
+        Ok(Self::new(Kind::Mixture(Rc::new(mixture)), vocabulary, defaults, json.as_bytes()))
     }
 
     /// Only our own UNet has one.

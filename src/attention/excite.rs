@@ -10,7 +10,7 @@ use crate::concept::Concept;
 use crate::expression::{Expression, Form};
 use crate::kernels::cpu::DifferentiableSimd;
 use crate::kernels::{DeviceError, Kernels};
-use crate::model::{Kind, Model};
+use crate::model::Model;
 use crate::networks::Condition;
 use crate::sampling::{Corrector, EXCITE_SIGMA, EXCITE_STRIDE, Run, Settings, SettingsError};
 
@@ -44,35 +44,43 @@ impl Excitement {
         };
         let (conditions, tokens) = wanted.iter().map(things).filter(|(_, tokens)| !tokens.is_empty()).unzip();
         let tuned = |name, usual| model.defaults.tuned.get(name).copied().unwrap_or(usual);
-        Ok(Some(Self { conditions, tokens, stride: tuned(EXCITE_STRIDE, 1.0), sigmas: tuned(EXCITE_SIGMA, 8.0)..=FIRST_SIGMA }))
+        Ok(Some(Self {
+            conditions,
+            tokens,
+            stride: tuned(EXCITE_STRIDE, 1.0),
+            sigmas: tuned(EXCITE_SIGMA, 8.0)..=FIRST_SIGMA,
+        }))
     }
 
-    /// Moves the run's sample down the gradient of the loss, before its next step.
+    /// Moves the run's sample before its next step, if that is an early one.
     pub async fn apply(&self, model: &Model, run: &mut Run) -> Result<(), DeviceError> {
         let (sigma, dims) = (run.sigma(), run.samples().dims());
         if self.conditions.is_empty() || !self.sigmas.contains(&sigma) {
             return Ok(());
         }
         let sample = DifferentiableSimd.upload(run.read(run.samples()).await?, dims);
-        let leaf = sample.clone().autodiff().require_grad();
-        let gradient = leaf.grad(&self.loss(model, &leaf, sigma).await?.backward()).expect("the loss reads the sample");
-        let length = (gradient.clone() * gradient.clone()).sum().sqrt().clamp_min(1e-20).reshape([1; 4]);
-        let moved = DifferentiableSimd.download(&(sample - gradient / length * (self.stride * sigma))).await?;
-        run.replace_samples(moved);
+        run.replace_samples(DifferentiableSimd.download(&self.moved(model, sample, sigma).await?).await?);
         Ok(())
     }
 
+    /// One step down the gradient of the loss.
+    pub(super) async fn moved(&self, model: &Model, sample: Tensor<4>, sigma: f32) -> Result<Tensor<4>, DeviceError> {
+        let leaf = sample.clone().autodiff().require_grad();
+        let gradient = leaf.grad(&self.loss(model, &leaf, sigma).await?.backward()).expect("the loss reads the sample");
+        let length = (gradient.clone() * gradient.clone()).sum().sqrt().clamp_min(1e-20).reshape([1; 4]);
+        Ok(sample - gradient / length * (self.stride * sigma))
+    }
+
     /// `1 − maximum` of the smoothed map, for the thing whose maximum is least.
-    pub async fn loss(&self, model: &Model, sample: &Tensor<4>, sigma: f32) -> Result<Tensor<1>, DeviceError> {
-        let Kind::Network(network) = &model.kind else { unreachable!("only our UNet reads sentences") };
-        let Self { conditions, tokens, .. } = self;
-        let gaze = Gaze { kernels: &DifferentiableSimd, unet: &network.plain_unet, card: &network.card, conditions, tokens };
+    pub(super) async fn loss(&self, model: &Model, sample: &Tensor<4>, sigma: f32) -> Result<Tensor<1>, DeviceError> {
+        let network = model.differentiable.as_deref().expect("only our UNet reads sentences");
+        let gaze = Gaze { network, conditions: &self.conditions, tokens: &self.tokens };
         let maps = [1, 2].into_iter().fold(gaze.maps(sample, sigma).await?, smooth);
         let peaks = |(row, tokens): (usize, &Vec<usize>)| {
             let own = maps.clone().narrow(0, row, 1).narrow(3, 0, tokens.len());
             own.max_dim(1).max_dim(2).reshape([tokens.len()])
         };
-        Ok(1.0 - Tensor::cat(tokens.iter().enumerate().map(peaks).collect(), 0).min())
+        Ok(1.0 - Tensor::cat(self.tokens.iter().enumerate().map(peaks).collect(), 0).min())
     }
 }
 

@@ -2,15 +2,19 @@
 
 #[cfg(feature = "cli")]
 pub mod excite;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 use burn::tensor::Tensor;
 use serde::Serialize;
 
 use crate::concept::Concept;
-use crate::kernels::{AttentionShape, Conv, ConvShape, DeviceError, Fusion, HEAD_WIDTH, Kernels, PaneOperation, Window};
+use crate::kernels::{
+    AttentionShape, Conv, ConvShape, DeviceError, Fusion, HEAD_WIDTH, Kernels, PaneOperation, Window,
+};
 use crate::model::{Kind, Model};
 use crate::networks::conditioning::Inputs;
-use crate::networks::{Card, Condition, UNet};
+use crate::networks::{Condition, Network};
 use crate::random::Random;
 use crate::sampling::tiles::Canvas;
 
@@ -33,9 +37,7 @@ pub struct WordMap {
 
 /// A network, some conditions, and the tokens of each that are of interest.
 pub struct Gaze<'a> {
-    pub kernels: &'a dyn Kernels,
-    pub unet: &'a UNet,
-    pub card: &'a Card,
+    pub network: &'a Network,
     pub conditions: &'a [Condition],
     pub tokens: &'a [Vec<usize>],
 }
@@ -44,9 +46,9 @@ impl Gaze<'_> {
     /// `[pictures · conditions, height, width, MAX_MAPS]`: the share of each cell's attention that each token gets,
     /// as a mean over heads and layers. Attending to values that only say which token they belong to gives just that.
     pub async fn maps(&self, noisy: &Tensor<4>, sigma: f32) -> Result<Tensor<4>, DeviceError> {
-        let Self { kernels, unet, .. } = *self;
+        let (kernels, Network { unet, card, .. }) = (&*self.network.kernels, self.network);
         let prompt = unet.prompt(kernels, self.conditions);
-        let inputs = &Inputs::new(kernels, self.card, &[sigma], &prompt);
+        let inputs = &Inputs::new(kernels, card, &[sigma], &prompt);
         let glances = unet.middle(kernels, unet.trunk(kernels, noisy, inputs), inputs).glances;
         let mut layers = Vec::new();
         for glance in &glances {
@@ -57,7 +59,8 @@ impl Gaze<'_> {
                     *value = f32::from(self.tokens[index / length].get(channel % MAX_MAPS) == Some(&(index % length)));
                 }
             }
-            let shares = kernels.attend(&glance.queries, &kernels.upload(context, dims), AttentionShape::cosine(channels / 2));
+            let shares =
+                kernels.attend(&glance.queries, &kernels.upload(context, dims), AttentionShape::cosine(channels / 2));
             layers.push(mean_of_heads(kernels, &shares));
         }
         let share = (layers.len() as f32).recip();
@@ -71,7 +74,11 @@ fn mean_of_heads(kernels: &dyn Kernels, heads: &Tensor<4>) -> Tensor<4> {
     let share = MAX_MAPS as f32 / shape.inputs as f32;
     let weight = (0..shape.inputs * MAX_MAPS).map(|at| share * f32::from(at / MAX_MAPS % MAX_MAPS == at % MAX_MAPS));
     let weight = kernels.lay_out(&weight.collect::<Vec<_>>(), shape);
-    kernels.conv(heads, &Conv { shape, weight, bias: kernels.upload(vec![0.0; MAX_MAPS], [1, 1, 1, MAX_MAPS]) }, Fusion::NONE)
+    kernels.conv(
+        heads,
+        &Conv { shape, weight, bias: kernels.upload(vec![0.0; MAX_MAPS], [1, 1, 1, MAX_MAPS]) },
+        Fusion::NONE,
+    )
 }
 
 /// A map for each key word of each concept, over a finished sample. A model that reads no words has none.
@@ -94,7 +101,7 @@ pub async fn word_maps(model: &Model, concepts: &[Concept], sample: &[f32]) -> R
         let mut row = Vec::new();
         for (column, position) in (0..windows.dims()[0]).zip(&mut positions) {
             let conditions = &model.conditions(concepts, &model.vocabulary.window(position))[1..];
-            let gaze = Gaze { kernels, unet: &network.unet, card, conditions, tokens };
+            let gaze = Gaze { network, conditions, tokens };
             row.push(gaze.maps(&kernels.rows(&windows, column..column + 1), SIGMA).await?);
         }
         rows.push(row);

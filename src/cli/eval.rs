@@ -88,7 +88,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let is_plain = only.is_empty() && arguments.concepts.is_empty() && !arguments.verdicts;
         ensure!(is_plain, "a model of sentences takes --topics and --ways, and not --only, --concepts or --verdicts");
     } else {
-        ensure!(arguments.topics.is_empty() && arguments.ways.is_empty(), "--topics and --ways are for a model of sentences");
+        ensure!(
+            arguments.topics.is_empty() && arguments.ways.is_empty(),
+            "--topics and --ways are for a model of sentences"
+        );
     }
     ensure!(is_scenes || only.iter().all(|&kind| kind == Family::Mixed), "a model of labels takes only `--only mixed`");
     if let Some(out) = out {
@@ -135,7 +138,8 @@ fn storybook_table(suite: &Suite, Arguments { topics, ways, .. }: &Arguments) ->
         if chosen.is_empty() { Choice::value_variants() } else { chosen }
     }
     let cells = or_all(topics).iter().flat_map(|&topic| or_all(ways).iter().map(move |&way| (topic, way)));
-    let rows = cells.filter_map(|(topic, way)| Row::measure(suite, topic, way).transpose()).collect::<Result<Vec<_>>>()?;
+    let rows =
+        cells.filter_map(|(topic, way)| Row::measure(suite, topic, way).transpose()).collect::<Result<Vec<_>>>()?;
     ensure!(!rows.is_empty(), "none of those topics can be put in those ways");
     let json = serde_json::to_vec_pretty(&described(suite, json!({ "rows": rows }))?)?;
     let sheets = rows.iter().map(|row| (format!("{}.png", row.name()), row.sheet.clone())).collect();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use super::data::World;
 use super::outputs::{self, Destination, columns_for, write_png};
 use super::print;
 use crate::cores;
@@ -12,9 +13,16 @@ use crate::picture::Picture;
 use crate::random::Random;
 use crate::worlds::scenes::render::render;
 use crate::worlds::scenes::scene::{COLOURS, SHAPES, SIZE, Scene};
+use crate::worlds::storybook;
+use crate::worlds::storybook::caption::Caption;
+use crate::worlds::storybook::encoding::Word;
+use crate::worlds::storybook::wording::{WORDS, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Which pictures to paint
+    #[arg(long, value_enum, default_value_t)]
+    world: World,
     /// The first scene's seed; the others follow on
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -26,26 +34,54 @@ pub struct Arguments {
 }
 
 /// Prints each scene's ground truth as a line of JSON.
-pub fn run(Arguments { seed, count, out }: Arguments) -> Result<()> {
+pub fn run(Arguments { world, seed, count, out }: Arguments) -> Result<()> {
     let (destination, seeds) = (Destination::new(&out)?, outputs::seeds(seed, count)?);
     outputs::check(&destination.paths(seeds.clone()), &[])?;
-    let scenes: Vec<_> = seeds.map(|seed| (seed, Scene::random(&mut Random::new(&[seed])))).collect();
-    let draw = |(_, scene): &(u64, Scene)| Picture::new(SIZE, render(scene, SIZE));
-    match destination {
+    let seeds: Vec<_> = seeds.collect();
+    let draw = |&seed: &u64| match world {
+        World::Scenes => scene(seed),
+        World::Storybook => page(seed),
+    };
+    let truths = match destination {
         Destination::Sheet(path) => {
-            write_png(path, &Picture::sheet(&cores::map(&scenes, draw), columns_for(count)), None)?
+            let (pictures, truths): (Vec<_>, Vec<_>) = cores::map(&seeds, draw).into_iter().unzip();
+            write_png(path, &Picture::sheet(&pictures, columns_for(count)), None)?;
+            truths
         }
         Destination::Folder(_) => {
-            let written = cores::map(&scenes, |scene| write_png(&destination.path_of(scene.0), &draw(scene), None));
-            written.into_iter().collect::<Result<()>>()?;
+            let write = |seed: &u64| {
+                let (picture, truth) = draw(seed);
+                write_png(&destination.path_of(*seed), &picture, None).map(|()| truth)
+            };
+            cores::map(&seeds, write).into_iter().collect::<Result<_>>()?
         }
-    }
-    for (seed, scene) in scenes {
-        let objects = scene.objects.iter().map(|object| {
-            let centre = object.centre.map(|axis| (f64::from(axis) * 1e4).round() / 1e4);
-            json!({ "colour": COLOURS[object.colour], "shape": SHAPES[object.shape], "centre": centre })
-        });
-        print(&json!({ "seed": seed, "objects": objects.collect::<Vec<_>>() }).to_string())?;
-    }
-    Ok(())
+    };
+    truths.iter().try_for_each(|truth| print(truth))
+}
+
+fn scene(seed: u64) -> (Picture, String) {
+    let scene = Scene::random(&mut Random::new(&[seed]));
+    let objects = scene.objects.iter().map(|object| {
+        let centre = object.centre.map(|axis| (f64::from(axis) * 1e4).round() / 1e4);
+        json!({ "colour": COLOURS[object.colour], "shape": SHAPES[object.shape], "centre": centre })
+    });
+    let truth = json!({ "seed": seed, "objects": objects.collect::<Vec<_>>() });
+    (Picture::new(SIZE, render(&scene, SIZE)), truth.to_string())
+}
+
+/// The caption is as the network reads it, with `+` after a plural.
+fn page(seed: u64) -> (Picture, String) {
+    let random = &mut Random::new(&[seed]);
+    let caption = Caption::random(random);
+    let scene = storybook::scene::Scene::given(&caption, Default::default(), random);
+    let spelt = |Word { index, plural }| format!("{}{}", WORDS[index], if plural { "+" } else { "" });
+    let things = scene.things.iter().map(|thing| json!({ "thing": thing.describe(), "centre": thing.centre() }));
+    let truth = json!({
+        "seed": seed,
+        "caption": say(&caption, random).into_iter().map(spelt).collect::<Vec<_>>().join(" "),
+        "things": things.collect::<Vec<_>>(),
+        "place": scene.places[0].word(),
+        "time": scene.times[0].word(),
+    });
+    (Picture::new(storybook::scene::SIZE, storybook::render::render(&scene)), truth.to_string())
 }

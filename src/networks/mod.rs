@@ -13,7 +13,7 @@ mod layers;
 mod network;
 mod precision;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod unet;
 
 pub use architecture::Architecture;

@@ -1,18 +1,13 @@
 //! A trained UNet as a denoiser.
 
-#[cfg(feature = "cli")]
-use std::cell::LazyCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use burn::tensor::Tensor;
 
-use super::archive::Matrices;
 use super::conditioning::{Inputs, Prompt};
 use super::file::parameters_of;
-use super::{Architecture, Card, Condition, ModelFile, UNet};
-#[cfg(feature = "cli")]
-use crate::kernels::cpu::DifferentiableSimd;
+use super::{Card, Condition, ModelFile, UNet};
 use crate::kernels::{Conv, Kernels, in_batches};
 use crate::sampling::{Denoiser, Prediction};
 
@@ -23,32 +18,16 @@ pub struct Network {
     pub known_answer: Vec<f32>,
     /// Its weights are laid out for `kernels`. Threads may share it.
     pub unet: Arc<UNet>,
-    /// The same for the kernels that have gradients, made when it is first needed.
-    #[cfg(feature = "cli")]
-    pub plain_unet: LazyCell<UNet, Box<dyn FnOnce() -> UNet>>,
-}
-
-fn load(kernels: &dyn Kernels, architecture: &Architecture, weights: &Matrices) -> UNet {
-    UNet::new(architecture, |layer, shape| {
-        let [weight, bias] = parameters_of(layer, shape).map(|(name, _)| &weights[&name].values);
-        let bias = kernels.upload(bias.clone(), [1, 1, 1, shape.outputs]);
-        Conv { shape, weight: kernels.lay_out(weight, shape), bias }
-    })
 }
 
 impl Network {
     pub fn new(ModelFile { card, known_answer, weights }: ModelFile, kernels: Box<dyn Kernels>) -> Self {
-        let unet = Arc::new(load(&*kernels, &card.architecture, &weights));
-        #[cfg(feature = "cli")]
-        let architecture = card.architecture.clone();
-        Self {
-            #[cfg(feature = "cli")]
-            plain_unet: LazyCell::new(Box::new(move || load(&DifferentiableSimd, &architecture, &weights))),
-            card,
-            kernels,
-            known_answer,
-            unet,
-        }
+        let unet = UNet::new(&card.architecture, |layer, shape| {
+            let [weight, bias] = parameters_of(layer, shape).map(|(name, _)| &weights[&name].values);
+            let bias = kernels.upload(bias.clone(), [1, 1, 1, shape.outputs]);
+            Conv { shape, weight: kernels.lay_out(weight, shape), bias }
+        });
+        Self { card, kernels, known_answer, unet: Arc::new(unet) }
     }
 
     pub fn prompt(&self, conditions: &[Condition]) -> Prompt {

@@ -44,7 +44,11 @@ fn random_file(widths: &[usize], blocks: &[usize], shared: usize) -> ModelFile {
         expansion: 32,
         verdict: true,
     };
-    let (card, random) = (Card { architecture, ..file().card }, &mut Random::new(&[1]));
+    with_random_weights(Card { architecture, ..file().card })
+}
+
+pub fn with_random_weights(card: Card) -> ModelFile {
+    let random = &mut Random::new(&[1]);
     let parameters = card.layers().into_iter().flat_map(|(layer, shape)| super::file::parameters_of(&layer, shape));
     let drawn = |(name, shape): (String, [usize; 2])| {
         let values = (0..shape[0] * shape[1]).map(|_| 0.5 * random.normal() / (shape[0] as f32).sqrt().max(2.0));

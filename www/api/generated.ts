@@ -6,13 +6,15 @@ export const SETTINGS = {
   corrector: ["none","langevin","feynman-kac"],
   firstSigma: "number",
   guidance: "number",
+  height: "whole",
   method: ["sum","logic","grounded","joint"],
   particles: "whole",
   solver: ["ancestral","ddim","dpmpp-2m"],
   steps: "whole",
+  width: "whole",
 } as const;
 
-export type Corrector = "none" | "langevin" | "feynman-kac";
+export type Corrector = "none" | "langevin" | "feynman-kac" | "attend-and-excite";
 
 /**
  * What a model asks for when the user does not choose.
@@ -50,6 +52,11 @@ export type Grid = { reach: number, cells: number, };
  * With none, the model is unconditional.
  */
 export type Labels = { labels: Array<string>, };
+
+/**
+ * `scripts/storybook/lexicon.py` writes it.
+ */
+export type Lexicon = { things: Array<string>, colours: Array<string>, places: Array<string>, times: Array<string>, };
 
 export type Member = { text: string, subject?: ObjectDescription, point?: [number, number], relation?: Relation, object?: ObjectDescription, 
 /**
@@ -131,7 +138,15 @@ particles?: number,
 /**
  * Draw N candidates and keep the one that the model itself finds likeliest to hold [default: 1]
  */
-bestOf?: number, };
+bestOf?: number, 
+/**
+ * In pixels, up to 2048. A larger picture than the model's is drawn in overlapping windows [default: the model's]
+ */
+width?: number, 
+/**
+ * In pixels, up to 512 [default: the model's]
+ */
+height?: number, };
 
 export type Outcome = "holds" | "fails" | "unsure";
 
@@ -142,7 +157,7 @@ export type Parts = { label?: string, subject?: ObjectDescription, point?: [numb
 /**
  * The concepts inside a `JOINT` or an `ONLY`.
  */
-members?: Array<Member>, };
+members?: Array<Member>, words?: Array<TypedWord>, };
 
 /**
  * Every list has one entry for each of the composition's concepts.
@@ -207,7 +222,8 @@ notes: Array<string>, seed: number,
  */
 chosenSeed: number, settings: Settings, 
 /**
- * Predictions for each finished sample: one for the unconditional and one for each concept, at every evaluation.
+ * Predictions for each finished sample: one for the unconditional and one for each concept, in each window,
+ * at every evaluation.
  */
 passes: number, };
 
@@ -217,18 +233,28 @@ passes: number, };
  */
 export type Scenes = { colours: Array<string>, shapes: Array<string>, range: [number, number], };
 
-export type Settings = { steps: number, guidance: number, firstSigma: number, method: Method, solver: Solver, corrector: Corrector, particles: number, bestOf: number, };
+export type Settings = { steps: number, guidance: number, firstSigma: number, method: Method, solver: Solver, corrector: Corrector, particles: number, bestOf: number, 
+/**
+ * Where they were asked for.
+ */
+width?: number, height?: number, };
 
 export type Solver = "ancestral" | "ddim" | "dpmpp-2m";
 
 /**
- * A concept's meaning is its `Vec<Word>`.
+ * A concept's meaning is its `Sentence`.
  */
 export type Storybook = { 
 /**
  * The trained words, in the order of the network's inputs.
  */
-words: Array<string>, };
+words: Array<string>, lexicon: Lexicon, };
+
+export type TypedWord = { typed: string, 
+/**
+ * What the network is told for it, unless it is left out.
+ */
+read?: string, };
 
 export type Verdict = { concept: string, 
 /**
@@ -253,3 +279,13 @@ wanted?: boolean, };
  * A vocabulary of any kind, as a model file holds it.
  */
 export type Vocabulary = { "kind": "labels" } & Labels | { "kind": "scenes" } & Scenes | { "kind": "storybook" } & Storybook;
+
+export type WordMap = { concept: string, word: string, 
+/**
+ * In cells, which cover the picture.
+ */
+width: number, height: number, 
+/**
+ * Row by row, as shares of the greatest.
+ */
+values: Array<number>, };

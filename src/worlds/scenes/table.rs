@@ -248,7 +248,7 @@ mod tests {
                     "{text}"
                 );
                 assert_eq!(crate::expression::parse(&text, &*scenes.reader()).as_ref(), Ok(&expression));
-                let request = Request { method: cell.method, seed: 0, alphabet: scenes.alphabet() };
+                let request = Request { method: cell.method, seed: 0, alphabet: scenes.alphabet(), is_tiled: false };
                 refused.extend(scenes.plan(&expression, request).err());
             }
         }

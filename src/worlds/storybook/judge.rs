@@ -148,9 +148,12 @@ impl Search<'_> {
     }
 
     fn best_match(&self) -> Option<Thing> {
-        let corners = (0..=CELLS - THING_CELLS).flat_map(|row| (0..=CELLS - THING_CELLS).map(move |column| [column, row]));
+        let corners =
+            (0..=CELLS - THING_CELLS).flat_map(|row| (0..=CELLS - THING_CELLS).map(move |column| [column, row]));
         let matches = corners.flat_map(|corner| {
-            let thing = move |it: &Template| Some((self.error(it, corner)?, Thing { kind: it.kind, colour: it.colour, corner }));
+            let thing = move |it: &Template| {
+                Some((self.error(it, corner)?, Thing { kind: it.kind, colour: it.colour, corner }))
+            };
             TEMPLATES.iter().filter_map(thing)
         });
         matches.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, thing)| thing)
@@ -192,9 +195,7 @@ mod tests {
             let scene = Scene::given(&Caption::random(random), Window::default(), random);
             let Reading { things, place, time, has_smear } = read(&Picture::new(SIZE, render(&scene)));
             let has_all = things.len() == scene.things.len() && things.iter().all(|it| scene.things.contains(it));
-            let is_right = has_all && !has_smear && (place, time) == (scene.places[0], scene.times[0]);
-            if !is_right { println!("{scene:?} {things:?} {place:?} {time:?} {has_smear}"); }
-            !is_right
+            !has_all || has_smear || (place, time) != (scene.places[0], scene.times[0])
         };
         let misread = (0..SCENES).filter(is_misread).count();
         assert!(misread <= SCENES / 100, "{misread}");
@@ -205,7 +206,11 @@ mod tests {
         let random = &mut Random::new(&[2]);
         let (mut trials, mut accepted, mut smears) = (0, 0, 0);
         for kind in Kind::all() {
-            let mut scene = Scene::given(&Caption { mentions: vec![Mention::of(kind)], ..Caption::default() }, Window::default(), random);
+            let mut scene = Scene::given(
+                &Caption { mentions: vec![Mention::of(kind)], ..Caption::default() },
+                Window::default(),
+                random,
+            );
             scene.things.retain(|thing| thing.kind == kind);
             let Thing { corner, .. } = scene.things[0];
             let other = Thing { kind: Kind((kind.0 + 7) % Kind::all().len()), colour: None, corner };
@@ -216,21 +221,17 @@ mod tests {
                 let around = (0..25).map(|step| (at + 3 * (step / 5 * SIZE + step % 5)).saturating_sub(6 * SIZE + 6));
                 around.map(|at| whole[at % whole.len()]).sum::<f32>() / 25.0
             };
-            let spoilers: [&dyn Fn(usize) -> f32; 4] = [
-                &blurred,
-                &|at| 0.3 * whole[at] + 0.7 * empty[at],
-                &|at| 0.5 * (whole[at] + other[at]),
-                &|at| if at / 3 % SIZE < middle { whole[at] } else { other[at] },
-            ];
-            for (which, spoilt) in spoilers.into_iter().enumerate() {
+            let spoilers: [&dyn Fn(usize) -> f32; 4] =
+                [&blurred, &|at| 0.3 * whole[at] + 0.7 * empty[at], &|at| 0.5 * (whole[at] + other[at]), &|at| {
+                    if at / 3 % SIZE < middle { whole[at] } else { other[at] }
+                }];
+            for spoilt in spoilers {
                 let reading = read(&Picture::new(SIZE, (0..whole.len()).map(spoilt)));
-                if !reading.things.is_empty() { println!("{which} {} {reading:?}", kind.facts().word); }
                 trials += 1;
                 accepted += usize::from(!reading.things.is_empty() && !reading.has_smear);
                 smears += usize::from(reading.has_smear);
             }
         }
-        println!("{accepted} {smears} of {trials}");
-        assert!(accepted <= trials / 50 && smears >= trials / 2, "{accepted} accepted and {smears} smears in {trials}");
+        assert!(accepted == 0 && smears >= trials * 9 / 10, "{accepted} accepted and {smears} smears in {trials}");
     }
 }

@@ -75,8 +75,7 @@ impl Lexicon {
     }
 
     pub fn exactly<'a>(&'a self, typed: &str, trained: &'a [String]) -> Option<Found<'a>> {
-        let own = || trained.iter().find(|word| *word == typed);
-        let entry = self.near.get(typed).or_else(own)?;
+        let entry = trained.iter().find(|word| *word == typed).or(self.near.get(typed))?;
         let (words, is_plural) = (entry.trim_end_matches('+'), entry.ends_with('+'));
         Some(Found { words, is_plural, is_guess: words != typed })
     }

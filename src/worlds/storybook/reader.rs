@@ -9,8 +9,9 @@ use crate::expression::numbers::is_number;
 use crate::expression::tokens::{Cursor, Kind, Token, tokenize};
 use crate::expression::{Expression, ParseError, Reader};
 
+const MAX_TYPED_WORDS: usize = 100;
 const NEGATIONS: [&str; 7] = ["no", "not", "without", "except", "nor", "neither", "isn't"];
-/// They join a negation to the rest, and mean nothing once it is a term of its own.
+/// They join a negation to the rest, and mean nothing once it is a term of its own. The first four end it.
 const LINKS: [&str; 9] = ["and", "but", "with", "or", "that", "which", "is", "are", "there"];
 
 pub struct Sentences<'a> {
@@ -39,8 +40,9 @@ fn words(text: &str) -> Vec<String> {
 impl Sentences<'_> {
     /// How many of the pieces after a negation it denies: up to the first thing, place or time, or a lone colour.
     fn denied(&self, after: &[Piece]) -> Option<usize> {
-        let is_break = |piece: &Piece| ["and", "but", "with", "or"].contains(&&*piece.typed);
-        let first = after.iter().take_while(|it| !is_break(it)).position(|it| it.names_something(self.lexicon))?;
+        let is_break = |piece: &Piece| LINKS[..4].iter().chain(&NEGATIONS).any(|word| *word == piece.typed);
+        let after = after.split(is_break).next()?;
+        let first = after.iter().position(|piece| piece.names_something(self.lexicon))?;
         let noun = first + 1 + phrase_length(&after[first + 1..], self.lexicon);
         let has_noun = after.get(noun).is_some_and(|piece| piece.role(self.lexicon) == Role::Thing);
         // In `no clouds over the house`, the house is not denied.
@@ -49,31 +51,28 @@ impl Sentences<'_> {
         is_near.then_some(1 + if after[first].role(self.lexicon) == Role::Colour && has_noun { noun } else { first })
     }
 
-    /// What a sentence says, and each thing that it denies.
-    fn split(&self, mut rest: &[Piece]) -> (Vec<Piece>, Vec<Vec<Piece>>) {
-        let (mut said, mut denials, mut follows_denial) = (Vec::<Piece>::new(), Vec::new(), false);
-        while let [piece, after @ ..] = rest {
-            let negates = NEGATIONS.contains(&&*piece.typed) || (follows_denial && piece.typed == "or");
-            let length = self.denied(after).filter(|_| negates);
-            follows_denial = length.is_some();
-            rest = &after[length.unwrap_or(0)..];
-            match length {
-                Some(length) => {
-                    while said.pop_if(|last| LINKS.contains(&&*last.typed)).is_some() {}
-                    denials.push(after[..length].to_vec());
-                }
-                None => said.push(piece.clone()),
-            }
-        }
-        (said, denials)
+    /// Takes the first negation out of some words, and returns what it denies.
+    fn take_denial(&self, typed: &mut Vec<String>) -> Option<Vec<String>> {
+        let all = pieces(typed, self.trained, self.lexicon);
+        let mut negations = (0..all.len()).filter(|&at| NEGATIONS.contains(&&*all[at].typed));
+        let (at, length) = negations.find_map(|at| Some((at, self.denied(&all[at + 1..])?)))?;
+        let spelt = |pieces: &[Piece]| pieces.iter().flat_map(|piece| words(&piece.typed)).collect::<Vec<_>>();
+        let (denied, after) = all[at + 1..].split_at(length);
+        *typed = spelt(&all[..at]);
+        while typed.pop_if(|last| LINKS.contains(&&**last)).is_some() {}
+        // `no cows or pigs` denies both.
+        let goes_on = after.first().is_some_and(|next| next.typed == "or");
+        typed.extend(goes_on.then(|| "nor".into()).into_iter().chain(spelt(&after[usize::from(goes_on)..])));
+        Some(spelt(denied))
     }
 
     fn nothing_to_draw(&self, typed: &[String]) -> String {
         let Lexicon { things, places, times, .. } = self.lexicon;
         let known: Vec<_> = things.iter().chain(places).chain(times).map(String::as_str).collect();
-        let near = typed.iter().filter(|word| word.len() > 3).filter_map(|word| hints::nearest(word, &known));
+        let mut near = typed.iter().filter(|word| word.len() > 5).filter_map(|word| hints::nearest(word, &known));
         let usual = things.iter().step_by(7).chain(places.iter().step_by(2)).chain(times.last()).map(String::as_str);
-        let examples: Vec<_> = near.take(1).chain(usual).collect();
+        let near = near.next();
+        let examples: Vec<_> = near.into_iter().chain(usual.filter(|&word| Some(word) != near)).collect();
         format!("names nothing that this model can draw: try {}", examples.join(", "))
     }
 }
@@ -122,12 +121,18 @@ impl Reader for Sentences<'_> {
 
     fn read(&self, cursor: &mut Cursor) -> Result<Expression, ParseError> {
         let tokens = cursor.rest().iter().take_while(|token| token.kind == Kind::Word);
-        let (length, typed): (_, Vec<_>) = (tokens.clone().count(), tokens.flat_map(|it| words(&it.text)).collect());
+        let (length, mut typed): (_, Vec<_>) =
+            (tokens.clone().count(), tokens.flat_map(|it| words(&it.text)).collect());
         let span = cursor.take(length);
-        let (said, denials) = self.split(&pieces(&typed, self.trained, self.lexicon));
+        if typed.len() > MAX_TYPED_WORDS {
+            return Err(
+                cursor.error(span, &format!("has more than {MAX_TYPED_WORDS} words: shorten it, or split it with AND"))
+            );
+        }
+        let denials: Vec<_> = std::iter::from_fn(|| self.take_denial(&mut typed)).collect();
         let mut terms = Vec::new();
-        for (index, pieces) in [said].into_iter().chain(denials).enumerate() {
-            let sentence = Sentence::new(pieces, self.lexicon);
+        for (index, words) in [&typed].into_iter().chain(&denials).enumerate() {
+            let sentence = Sentence::new(pieces(words, self.trained, self.lexicon), self.lexicon);
             if sentence.told(self.lexicon).len() > MAX_WORDS {
                 let complaint = format!("has more than {MAX_WORDS} words that matter: split it with AND");
                 return Err(cursor.error(span, &complaint));

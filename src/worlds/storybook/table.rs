@@ -42,7 +42,9 @@ pub struct Failures {
 
 impl Failures {
     fn count(mut self, mentions: &[Mention], reading: &Reading) -> Self {
-        let is_seen = |subject: Subject, colour| reading.things.iter().any(|it| Mention { subject, colour, ..mentions[0] }.fits(it));
+        let is_seen = |subject: Subject, colour| {
+            reading.things.iter().any(|it| Mention { subject, colour, ..mentions[0] }.fits(it))
+        };
         let is_missing = mentions.iter().any(|mention| !is_seen(mention.subject, None));
         let is_swapped = |mention: &Mention| {
             let mut others = mentions.iter().filter_map(|other| other.colour);
@@ -85,7 +87,9 @@ impl Row {
             Way::Summed | Way::SummedExcited => task.summed.clone(),
         };
         let tasks = (0..suite.tasks as usize).map(|index| topic.task(index, suite.seed));
-        let Some(tasks) = tasks.map(|task| Some((text(&task)?, task))).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let Some(tasks) = tasks.map(|task| Some((text(&task)?, task))).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
         let excites = matches!(way, Way::SentenceExcited | Way::SummedExcited).then_some(Corrector::AttendAndExcite);
         let options = Options { corrector: excites.or(suite.options.corrector), ..suite.options };
         let drawn = suite.each(&tasks, |model, (text, task), seed| {
@@ -101,7 +105,8 @@ impl Row {
             let judged = Judged { expression: text.clone(), seed, method: report.settings.method, finding };
             Ok(((picture, judged), (reading, report.settings.guidance)))
         })?;
-        let ((sheet, pictures), (readings, guidances)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) = drawn.into_iter().unzip();
+        let ((sheet, pictures), (readings, guidances)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
+            drawn.into_iter().unzip();
         let accuracy = share(pictures.iter().map(|judged| judged.finding.passes));
         let count = |sum: Failures, ((_, task), reading): (&(_, Task), _)| sum.count(&task.named.mentions, reading);
         Ok(Some(Self {
@@ -125,7 +130,8 @@ impl Row {
 pub fn table(rows: &[Row], tasks: u64) -> String {
     let cells = |&Row { topic, way, accuracy, interval, failures, .. }: &Row| {
         let ([_, topic], [_, way]) = (described(topic), described(way));
-        let [neglected, swapped, fused] = [failures.neglected, failures.swapped_colour, failures.fused].map(|it| it.to_string());
+        let [neglected, swapped, fused] =
+            [failures.neglected, failures.swapped_colour, failures.fused].map(|it| it.to_string());
         [topic, way, percent(accuracy), interval.map(percent).join(" to "), neglected, swapped, fused]
     };
     let header = ["Task", "Put as", "Accuracy, %", "95% interval", "Neglected", "Colour swapped", "Fused"];

@@ -62,7 +62,8 @@ static WRITTEN: LazyLock<Vec<Task>> = LazyLock::new(|| {
 impl Topic {
     pub fn task(self, index: usize, seed: u32) -> Task {
         let random = &mut Random::new(&[seed.into(), self as u64, index as u64]);
-        let mut kinds: Vec<_> = Kind::all().filter(|kind| self != Self::HeldOut || kind.facts().held_out.is_some()).collect();
+        let mut kinds: Vec<_> =
+            Kind::all().filter(|kind| self != Self::HeldOut || kind.facts().held_out.is_some()).collect();
         random.shuffle(&mut kinds);
         let length = match self {
             Self::Written => return WRITTEN[index % WRITTEN.len()].clone(),
@@ -116,7 +117,9 @@ impl Topic {
     /// No thing is asked for in the colour that it has anyway.
     fn colours(self, kinds: [Kind; 2], random: &mut Random) -> [Option<Colour>; 2] {
         kinds.map(|kind| match self {
-            Self::Colours => std::iter::repeat_with(|| kind.random_colour(random)).find(|&it| Some(it) != kind.facts().own),
+            Self::Colours => {
+                std::iter::repeat_with(|| kind.random_colour(random)).find(|&it| Some(it) != kind.facts().own)
+            }
             Self::HeldOut => kind.facts().held_out,
             _ => None,
         })

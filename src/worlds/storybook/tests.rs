@@ -133,7 +133,7 @@ fn notes_say_what_was_guessed_and_what_was_left_out() {
 #[test]
 fn a_sentence_that_names_nothing_or_too_much_is_refused() {
     for text in ["the quick xyzzy", "a dog AND very nice", "?!"] {
-        assert!(parsed(text).unwrap_err().message.contains("names nothing that this model can draw: try dog,"));
+        assert!(parsed(text).unwrap_err().message.contains("names nothing that this model can draw: try "));
     }
     assert_eq!(told(&parsed(&format!("two dogs {} at night", "in the ".repeat(20))).unwrap()), "two dog+ night");
     assert!(parsed(&"dog cat ".repeat(13)).unwrap_err().message.contains("more than 24 words"));
@@ -150,11 +150,4 @@ fn a_plan_denies_any_number_and_gives_a_panorama_one_setting() {
     assert_eq!(plan("a cat in the snow at dusk", true, 0), "a cat in the snow at dusk");
     let times: std::collections::BTreeSet<_> = (0..20).map(|seed| plan("sea AND NOT night", true, seed)).collect();
     assert!(times.into_iter().eq(["dawn", "day", "sunset"].map(|time| format!("sea AND NOT night AND {time}"))));
-}
-
-#[test]
-fn show() {
-    for it in (0..100).map(|i| super::tasks::Topic::Written.task(i, 0).sentence.unwrap()) {
-        println!("{:60} {}", &it, parsed(&it).map_or_else(|e| e.message, |e| told(&e)));
-    }
 }

@@ -36,7 +36,9 @@ impl Caption {
                         last.colour = colour.take();
                     }
                 }
-                Role::Place(name) => (caption.place, colour) = (Place::ALL.into_iter().find(|it| it.word() == name), None),
+                Role::Place(name) => {
+                    (caption.place, colour) = (Place::ALL.into_iter().find(|it| it.word() == name), None)
+                }
                 Role::Time(name) => (caption.time, colour) = (Time::ALL.into_iter().find(|it| it.word() == name), None),
                 // The colours of the sky are times of day.
                 _ if word == "sky" => {
@@ -72,13 +74,18 @@ impl PageJudge<'_> {
     fn holds(&self, reading: &Reading, expression: &Expression) -> bool {
         expression.lower().holds(&|literal: &Literal| {
             let is_inside = |thing: &&Thing| {
-                let holds = |Region { from, to }: &Region| (0..2).all(|it| (from[it]..=to[it]).contains(&thing.centre()[it]));
+                let holds =
+                    |Region { from, to }: &Region| (0..2).all(|it| (from[it]..=to[it]).contains(&thing.centre()[it]));
                 literal.boxes.iter().all(holds)
             };
             let things: Vec<_> = reading.things.iter().filter(is_inside).copied().collect();
             let sentence = literal.concept.meaning::<Sentence>();
             let singular = sentence.singular().filter(|_| literal.is_negated);
-            Caption::of_sentence(singular.as_ref().unwrap_or(sentence), self.0).holds(&things, &[reading.place], &[reading.time])
+            Caption::of_sentence(singular.as_ref().unwrap_or(sentence), self.0).holds(
+                &things,
+                &[reading.place],
+                &[reading.time],
+            )
         })
     }
 }

@@ -119,8 +119,11 @@ impl Vocabulary for Storybook {
         if !self.lexicon.targets().all(|target| self.words.iter().any(|word| word == target)) {
             return Some("the lexicon refers to a word that the model was not trained on");
         }
-        let is_read = |(name, value): (&String, &f32)| [EXCITE_STRIDE, EXCITE_SIGMA].contains(&&**name) && (0.0..=100.0).contains(value);
-        (!defaults.tuned.iter().all(is_read)).then_some("its only tuned defaults are excite_stride and excite_sigma, from 0 to 100")
+        let is_read = |(name, value): (&String, &f32)| {
+            [EXCITE_STRIDE, EXCITE_SIGMA].contains(&&**name) && (0.0..=100.0).contains(value)
+        };
+        (!defaults.tuned.iter().all(is_read))
+            .then_some("its only tuned defaults are excite_stride and excite_sigma, from 0 to 100")
     }
 
     fn parts(&self, concept: &Concept) -> serde_json::Value {
