@@ -17,7 +17,9 @@ use burn::tensor::Tensor;
 
 pub use readout::Readout;
 pub use run::Run;
-pub use settings::{Corrector, Defaults, EXCITE_SIGMA, EXCITE_STRIDE, MAX_GUIDANCE, MAX_STEPS, Method, Options, Settings, SettingsError};
+pub use settings::{
+    Corrector, Defaults, EXCITE_SIGMA, EXCITE_STRIDE, MAX_GUIDANCE, MAX_STEPS, Method, Options, Settings, SettingsError,
+};
 pub use solver::Solver;
 
 use crate::kernels::Kernels;
