@@ -11,6 +11,7 @@ import { downloadSizes } from './parts/download.ts';
 import { mainThread } from './parts/main-thread.ts';
 import { memoryUse } from './parts/memory.ts';
 import { stepTimes } from './parts/steps.ts';
+import { waits } from './parts/waits.ts';
 import { PEER_SETUPS } from './peer/setups.ts';
 import type { Rival } from './race.ts';
 import { PEER_PACKAGE, Stage } from './stage.ts';
@@ -27,13 +28,16 @@ function machine({ browser, adapter }: Stage): string {
 
 async function* measure(stage: Stage, options: Options): AsyncGenerator<Findings> {
   const { parts, peers } = options;
-  for (const backend of ['cpu', 'webgpu'] as const) {
-    const rivals: Rival[] = PEER_SETUPS.filter((setup) =>
-      parts.includes('peer-setups') ? setup.backend === backend : parts.includes(backend) && setup === peers[backend],
-    );
-    if (backend === 'webgpu' && parts.includes('stock')) rivals.push('checks');
-    if (rivals.length > 0) yield await stepTimes(stage, backend, rivals, options);
+  for (const name of options.models) {
+    for (const backend of ['cpu', 'webgpu'] as const) {
+      const rivals: Rival[] = PEER_SETUPS.filter((setup) =>
+        parts.includes('peer-setups') ? setup.backend === backend : parts.includes(backend) && setup === peers[backend],
+      );
+      if (backend === 'webgpu' && parts.includes('stock') && name === 'scenes') rivals.push('checks');
+      if (rivals.length > 0) yield await stepTimes(stage, { subject: stage.subject(name), backend, rivals }, options);
+    }
   }
+  if (parts.includes('waits')) yield await waits(stage, options);
   if (parts.includes('cold')) yield await coldStart(stage, 'cpu', options);
   if (parts.includes('cold-webgpu')) yield await coldStart(stage, 'webgpu', options);
   if (parts.includes('download')) yield downloadSizes(stage, options);

@@ -3,13 +3,16 @@ import { parseArgs } from 'node:util';
 import type { Backend } from '../www/api/types.ts';
 import { CONCEPT_COUNTS, OBJECTS } from '../www/bench/workload.ts';
 import { nameOf, PEER_SETUPS, type PeerSetup } from './peer/setups.ts';
+import { IMPORTED } from './subjects.ts';
 
-const USUAL_PARTS = ['cpu', 'webgpu', 'stock', 'cold', 'download', 'main-thread', 'memory'] as const;
+const USUAL_PARTS = ['cpu', 'webgpu', 'stock', 'waits', 'cold', 'download', 'main-thread', 'memory'] as const;
 const PARTS = [...USUAL_PARTS, 'cold-webgpu', 'peer-setups'] as const;
+const MODELS = ['scenes', 'storybook', IMPORTED];
 const MAX_ROUNDS = 100;
 
 export interface Options {
   parts: (typeof PARTS)[number][];
+  models: string[];
   concepts: number[];
   /** Each part has its own default. */
   rounds?: number;
@@ -23,6 +26,8 @@ export const USAGE = `npm run bench -- [OPTIONS]
 
   --only PART,...    from ${PARTS.join(', ')}
                      [default: all but the last two]
+  --models NAME,...  for the step times, from ${MODELS.join(', ')}
+                     [default: all; the last is a download of 143 MB]
   --concepts N,...   for the step times, from 1 to ${OBJECTS.length} [default: ${CONCEPT_COUNTS.join(',')}]
   --rounds N         timed rounds, of which the median is given
   --gpu KIND         software (SwiftShader, the default) or hardware
@@ -47,11 +52,15 @@ function count(flag: string, text: string, most: number): number {
 
 export function readOptions(args: string[]): Options {
   const text = { type: 'string' } as const;
-  const { values } = parseArgs({ args, options: { only: text, concepts: text, rounds: text, gpu: text, peer: text } });
+  const { values } = parseArgs({
+    args,
+    options: { only: text, models: text, concepts: text, rounds: text, gpu: text, peer: text },
+  });
   const peer = (backend: Backend, name = setupsOn(backend).map(nameOf)[0] ?? ''): PeerSetup =>
     choose('peer', name, setupsOn(backend), nameOf);
   return {
     parts: values.only?.split(',').map((part) => choose('only', part, PARTS)) ?? [...USUAL_PARTS],
+    models: values.models?.split(',').map((name) => choose('models', name, MODELS)) ?? MODELS,
     concepts: values.concepts?.split(',').map((number) => count('concepts', number, OBJECTS.length)) ?? CONCEPT_COUNTS,
     rounds: values.rounds === undefined ? undefined : count('rounds', values.rounds, MAX_ROUNDS),
     gpu: choose('gpu', values.gpu ?? 'software', ['software', 'hardware'] as const),

@@ -8,6 +8,7 @@ import type { ModuleName } from './page/conjoin.ts';
 import type { Lap, Sampler } from './page/sampler.ts';
 import type { PeerSetup } from './peer/setups.ts';
 import type { Stage } from './stage.ts';
+import { IMPORTED, type Subject } from './subjects.ts';
 
 export type Rival = ModuleName | PeerSetup;
 
@@ -25,6 +26,12 @@ export interface Heat {
   rivals: Map<Rival, Result>;
 }
 
+export interface Entry {
+  subject: Subject;
+  backend: Backend;
+  rivals: Rival[];
+}
+
 export interface Course {
   stepsPerLap: number;
   /** Laps that are not timed, while pipelines compile and wasm is optimised. */
@@ -38,19 +45,18 @@ interface Lane {
   laps: Lap[];
 }
 
-export function courseFor(stage: Stage, backend: Backend, { rounds }: Options): Course {
+export function courseFor(stage: Stage, { subject, backend }: Entry, { rounds }: Options): Course {
   return backend === 'webgpu' && stage.adapter?.isSoftware
     ? { stepsPerLap: 1, warmUps: 1, rounds: rounds ?? 3 }
-    : { stepsPerLap: 10, warmUps: 3, rounds: rounds ?? 9 };
+    : { stepsPerLap: subject.name === IMPORTED ? 1 : 10, warmUps: 3, rounds: rounds ?? 9 };
 }
 
-async function openLane(stage: Stage, engine: Rival): Promise<Lane> {
+async function openLane(stage: Stage, { card }: Subject, engine: Rival): Promise<Lane> {
   const page = await stage.open();
   await page.evaluate(() => bench.countDispatches());
-  const { card } = stage.model;
   const sampler =
     typeof engine === 'string'
-      ? await page.evaluateHandle((module) => bench.openConjoin(module), engine)
+      ? await page.evaluateHandle((own) => bench.openConjoin(own.engine, own.card), { engine, card })
       : await page.evaluateHandle((peer): Sampler => new bench.Peer(peer.engine, peer.card), { engine, card });
   return { page, sampler, laps: [] };
 }
@@ -89,15 +95,16 @@ async function runHeat(own: Lane, others: Lane[], concepts: number, course: Cour
 }
 
 /** One heat for each number of concepts, of Conjoin against all of the rivals. */
-export async function race(stage: Stage, backend: Backend, rivals: Rival[], options: Options): Promise<Heat[]> {
+export async function race(stage: Stage, entry: Entry, options: Options): Promise<Heat[]> {
+  const { subject, backend, rivals } = entry;
   if (backend === 'webgpu' && stage.adapter === undefined) throw new Error('Chromium found no WebGPU adapter');
-  const course = courseFor(stage, backend, options);
-  const own = await openLane(stage, backend);
+  const course = courseFor(stage, entry, options);
+  const own = await openLane(stage, subject, backend);
   const others = new Map<Rival, Lane>();
-  for (const rival of rivals) others.set(rival, await openLane(stage, rival));
+  for (const rival of rivals) others.set(rival, await openLane(stage, subject, rival));
   const heats = [];
-  for (const concepts of options.concepts) {
-    for (const rival of rivals) if (typeof rival !== 'string') stage.graph(concepts, rival);
+  for (const concepts of subject.name === IMPORTED ? [0] : options.concepts) {
+    for (const rival of rivals) if (typeof rival !== 'string') subject.graph(concepts, rival);
     await runHeat(own, [...others.values()], concepts, course);
     const results = [...others].map(([rival, lane]) => [rival, summarise(lane, own, course)] as const);
     heats.push({ concepts, conjoin: summarise(own, own, course), rivals: new Map(results) });

@@ -1,5 +1,5 @@
 // The one browser and the one server that every part of the benchmark uses.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import { type Browser, chromium, type Page } from '@playwright/test';
@@ -12,9 +12,7 @@ import type { Backend } from '../www/api/types.ts';
 import { type Adapter, webgpuLabel } from '../www/bench/adapter.ts';
 import type { Options } from './options.ts';
 import type * as PageSide from './page/index.ts';
-import { readModelFile } from './peer/model-file.ts';
-import { stepGraph, type StepGraph } from './peer/network.ts';
-import { type GraphForm, graphPath } from './peer/setups.ts';
+import { Subject } from './subjects.ts';
 
 declare global {
   /** In a page that `Stage.visit` has opened. */
@@ -32,8 +30,7 @@ async function pageScript(): Promise<string> {
 }
 
 export class Stage {
-  readonly model = readModelFile(readFileSync(join(DIST, 'models', 'scenes.safetensors')));
-  readonly #graphs = new Map<string, StepGraph>();
+  readonly #subjects = new Map<string, Subject>();
   adapter?: Adapter;
 
   private constructor(
@@ -60,13 +57,10 @@ export class Stage {
     return backend === 'cpu' ? 'CPU' : webgpuLabel(this.adapter);
   }
 
-  /** The peer's graph, which the site serves from now on. */
-  graph(concepts: number, form: GraphForm): StepGraph {
-    const path = graphPath(concepts, form);
-    const graph = this.#graphs.get(path) ?? stepGraph(this.model, concepts, form);
-    this.#graphs.set(path, graph);
-    this.site.file(path, graph.bytes);
-    return graph;
+  subject(name = 'scenes'): Subject {
+    const subject = this.#subjects.get(name) ?? new Subject(name, this.site);
+    this.#subjects.set(name, subject);
+    return subject;
   }
 
   /** A page with this body and the global `bench`. It shares no cache with any other. */

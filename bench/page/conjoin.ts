@@ -1,5 +1,6 @@
 import type * as Bindings from '../../pkg/cpu/conjoin.js';
-import { expressionOf, SETTINGS } from '../../www/bench/workload.ts';
+import type { Card } from '../peer/card.ts';
+import { requestOf } from '../peer/workload.ts';
 import type { Sampler } from './sampler.ts';
 
 /** `checks` stands for burn's stock operations, which only that module has. */
@@ -8,17 +9,17 @@ export type ModuleName = 'cpu' | 'webgpu' | 'checks';
 type ChecksEngine = Bindings.Engine & { loadStockModel: Bindings.Engine['loadModel'] };
 
 /** A module of pkg/, driven as the engine's worker drives it. */
-export async function openConjoin(module: ModuleName): Promise<Sampler> {
+export async function openConjoin(module: ModuleName, card: Card): Promise<Sampler> {
   const wasm = (await import(/* @vite-ignore */ `/pkg/${module}/conjoin.js`)) as typeof Bindings;
   await wasm.default();
   const engine = await wasm.Engine.create(new OffscreenCanvas(1, 1));
-  const bytes = new Uint8Array(await (await fetch('/models/scenes.safetensors')).arrayBuffer());
+  const bytes = new Uint8Array(await (await fetch(card.url)).arrayBuffer());
   const model = module === 'checks' ? (engine as ChecksEngine).loadStockModel(bytes) : engine.loadModel(bytes);
   let job = model.start('', {}, 0, 1);
   return {
     start(concepts, steps) {
       job.free();
-      job = model.start(expressionOf(concepts), { ...SETTINGS, steps }, 0, 1);
+      job = model.start(...requestOf(card, concepts, steps), 0, 1);
     },
     async advance(steps) {
       for (let step = 0; step < steps; step++) await job.step();

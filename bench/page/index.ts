@@ -5,3 +5,4 @@ export { conjoinFirstPicture, peerFirstPicture } from './first-picture.ts';
 export { memoryInUse, samplePictures } from './many-pictures.ts';
 export { Peer } from './peer.ts';
 export { countDispatches, lap } from './sampler.ts';
+export { timeWait } from './waits.ts';

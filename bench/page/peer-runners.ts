@@ -1,9 +1,7 @@
 // Runs the peer's graph step after step. Each step's output is the next one's samples, and stays on its device.
 import type * as Ort from 'onnxruntime-common';
 
-import type { Input } from '../peer/inputs.ts';
-
-export type Inputs = Record<string, Input>;
+import type { Input, Inputs } from '../peer/inputs.ts';
 
 export interface Runner {
   step(changed: Inputs): Promise<void>;

@@ -1,7 +1,7 @@
 import type * as Ort from 'onnxruntime-common';
 
+import type { Card } from '../peer/card.ts';
 import { PeerInputs, transposed } from '../peer/inputs.ts';
-import { type Card, firstSigma } from '../peer/model-file.ts';
 import { BUILDS, graphPath, type PeerSetup } from '../peer/setups.ts';
 import { cpuRunner, gpuRunner, type Runner } from './peer-runners.ts';
 import type { Sampler } from './sampler.ts';
@@ -19,7 +19,7 @@ function sessionOptions({ backend, layout, capture }: PeerSetup): Ort.InferenceS
 /** Box and Muller's transform. */
 function noise(card: Card): Float32Array {
   const normal = (): number => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
-  return Float32Array.from({ length: 3 * card.architecture.size ** 2 }, () => firstSigma(card) * normal());
+  return Float32Array.from({ length: 3 * card.size ** 2 }, () => card.sampling.sigmas[0] * normal());
 }
 
 /** onnxruntime-web, on one thread. */
@@ -38,7 +38,7 @@ export class Peer implements Sampler {
     const { backend, build, layout } = this.setup;
     const [ort, graph] = await Promise.all([
       import(/* @vite-ignore */ `/peer/${BUILDS[build].script}`) as Promise<typeof Ort>,
-      fetch(graphPath(concepts, this.setup)).then((response) => response.arrayBuffer()),
+      fetch(graphPath(this.card, concepts, this.setup)).then((response) => response.arrayBuffer()),
     ]);
     ort.env.wasm.numThreads = 1;
     const session = await ort.InferenceSession.create(graph, sessionOptions(this.setup));

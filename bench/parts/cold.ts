@@ -8,14 +8,16 @@ import type { Stage } from '../stage.ts';
 const CONCEPTS = 3;
 
 export async function coldStart(stage: Stage, backend: Backend, options: Options): Promise<Findings> {
-  const { card } = stage.model;
+  const { card } = stage.subject();
   const job = { backend, card, setup: options.peers[backend], concepts: CONCEPTS, steps: card.sampling.steps };
   const rounds = options.rounds ?? (backend === 'cpu' ? 5 : 1);
-  stage.graph(CONCEPTS, job.setup);
+  stage.subject().graph(CONCEPTS, job.setup);
   const [own, peer]: [number[], number[]] = [[], []];
   for (let round = 0; round < rounds; round++) {
     own.push(
-      await stage.visit(SCRIPT, (page) => page.evaluate((it) => bench.conjoinFirstPicture(it.backend, it), job)),
+      await stage.visit(SCRIPT, (page) =>
+        page.evaluate((it) => bench.conjoinFirstPicture(it.backend, it.card, it), job),
+      ),
     );
     peer.push(
       await stage.visit('', (page) => page.evaluate((it) => bench.peerFirstPicture(it.setup, it.card, it), job)),

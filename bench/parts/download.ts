@@ -26,17 +26,21 @@ export function downloadSizes(stage: Stage, { peers }: Options): Findings {
     const scripts = peerFile(files.script) + peerFile(`${files.module}.mjs`);
     return [
       row(`Conjoin, ${name}`, [script, modules[backend], model]),
-      row(`${PEER}, ${name}`, [scripts, peerFile(`${files.module}.wasm`), gzipped(stage.graph(3, setup).bytes)]),
+      row(`${PEER}, ${name}`, [
+        scripts,
+        peerFile(`${files.module}.wasm`),
+        gzipped(stage.subject().graph(3, setup).bytes),
+      ]),
     ];
   };
   return {
     title: 'Download',
-    method: 'With gzip at level 9. Both engines hold the weights as f16.',
+    method: 'For `scenes`, with gzip at level 9. Both engines hold the weights in as few bits as the model file does.',
     head: ['Engine', 'Scripts', 'wasm', 'Model', 'In all'],
     rows: [...rows('cpu', 'CPU'), ...rows('webgpu', 'WebGPU')],
     targets: [
-      atMost('Download: the CPU module and the model', 2e6, [modules.cpu + model], megabytes),
-      atMost('Download: the WebGPU module', 1.5e6, [modules.webgpu], megabytes),
+      atMost('Download: all that a widget needs on the CPU', 1.4e6, [script + modules.cpu + model], megabytes),
+      atMost('Download: the WebGPU module', 1.2e6, [modules.webgpu], megabytes),
     ],
   };
 }

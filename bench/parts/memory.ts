@@ -32,8 +32,8 @@ async function conjoinMemory(stage: Stage): Promise<[early: Use, late: Use]> {
 }
 
 function peerMemory(stage: Stage, { peers }: Options): Promise<number> {
-  const job = { setup: peers.cpu, card: stage.model.card, concepts: 8, steps: STEPS };
-  stage.graph(job.concepts, job.setup);
+  const job = { setup: peers.cpu, card: stage.subject().card, concepts: 8, steps: STEPS };
+  stage.subject().graph(job.concepts, job.setup);
   return stage.visit(
     '',
     async (page) => {

@@ -1,18 +1,19 @@
-import type { Backend } from '../../www/api/types.ts';
 import { milliseconds, rounded } from '../../www/bench/figures.ts';
 import { atLeast, atMost, type Findings, PEER, type Target, times } from '../findings.ts';
 import type { Options } from '../options.ts';
 import { nameOf } from '../peer/setups.ts';
-import { courseFor, type Heat, race, type Result, type Rival } from '../race.ts';
+import { courseFor, type Entry, type Heat, race, type Result, type Rival } from '../race.ts';
 import type { Stage } from '../stage.ts';
+import { IMPORTED } from '../subjects.ts';
 
 const STOCK = "burn's stock operations";
 
 const rivalName = (rival: Rival): string => (typeof rival === 'string' ? STOCK : `${PEER}, ${nameOf(rival)}`);
 const scientific = (value: number): string => value.toExponential(1);
 
-function targets(stage: Stage, backend: Backend, heats: Heat[]): Target[] {
-  const label = stage.label(backend);
+function targets(stage: Stage, { subject, backend }: Entry, heats: Heat[]): Target[] {
+  const label = `\`${subject.name}\`, ${stage.label(backend)}`;
+  const leads = subject.name === IMPORTED ? { cpu: 2.5, webgpu: 5 } : { cpu: 4.5, webgpu: 14 };
   const all = heats.flatMap(({ conjoin, rivals }) =>
     [...rivals].map(([rival, result]) => ({ rival, ...result, lead: result.milliseconds / conjoin.milliseconds })),
   );
@@ -31,28 +32,30 @@ function targets(stage: Stage, backend: Backend, heats: Heat[]): Target[] {
   if (peer.length > 0) {
     const differences = peer.map((result) => result.difference);
     found.push(atMost(`${label}: outputs, against ${PEER}`, 1e-3, differences, scientific));
-    if (judgesSpeed) found.push(lead(PEER, backend === 'cpu' ? 1.25 : 10, peer));
+    if (judgesSpeed) found.push(lead(PEER, leads[backend], peer));
   }
   if (stock.length > 0 && judgesSpeed) found.push(lead(STOCK, 5, stock));
   if (backend === 'webgpu') {
+    const dispatches = heats.map(({ conjoin }) => conjoin.dispatches);
     found.push(
       atMost(
-        'Dispatches a step',
-        30,
-        heats.map(({ conjoin }) => conjoin.dispatches),
-        rounded,
+        `${label}: dispatches that more concepts add`,
+        0,
+        [Math.max(...dispatches) - Math.min(...dispatches)],
+        String,
       ),
     );
   }
   return found;
 }
 
-export async function stepTimes(stage: Stage, backend: Backend, rivals: Rival[], options: Options): Promise<Findings> {
-  const heats = await race(stage, backend, rivals, options);
-  const { rounds, stepsPerLap } = courseFor(stage, backend, options);
+export async function stepTimes(stage: Stage, entry: Entry, options: Options): Promise<Findings> {
+  const { subject, backend } = entry;
+  const heats = await race(stage, entry, options);
+  const { rounds, stepsPerLap } = courseFor(stage, entry, options);
   const ifGpu = (cell: string): string[] => (backend === 'webgpu' ? [cell] : []);
   const rows = heats.flatMap(({ concepts, conjoin, rivals: results }) => {
-    const { flops } = stage.graph(concepts, options.peers[backend]);
+    const { flops } = subject.graph(concepts, options.peers[backend]);
     const row = (engine: string, result: Result): string[] => [
       String(concepts),
       rounded(flops / 1e9),
@@ -67,13 +70,13 @@ export async function stepTimes(stage: Stage, backend: Backend, rivals: Rival[],
     return [row('Conjoin', conjoin), ...[...results].map(([rival, result]) => row(rivalName(rival), result))];
   });
   return {
-    title: `A step: ${stage.label(backend)}${backend === 'cpu' ? ', one thread' : ''}`,
+    title: `A step of \`${subject.name}\`: ${stage.label(backend)}${backend === 'cpu' ? ', one thread' : ''}`,
     method:
       `The median of ${rounds} interleaved turns of ${stepsPerLap === 1 ? 'one step' : `${stepsPerLap} steps`}, ` +
       'along one DDIM path from the same noise. The difference is the largest in any value after any turn. ' +
       'FLOPs count every convolution as a direct one.',
     head: ['Concepts', 'GFLOP', 'Engine', 'Step', 'GFLOP/s', ...ifGpu('Dispatches'), "Conjoin's lead", 'Difference'],
     rows,
-    targets: targets(stage, backend, heats),
+    targets: targets(stage, entry, heats),
   };
 }

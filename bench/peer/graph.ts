@@ -10,6 +10,7 @@ import {
   type ValueInfoProtoSchema,
 } from 'onnx-buf';
 
+import type { Inputs } from './inputs.ts';
 import type { Weights } from './model-file.ts';
 
 const CONTRIB = 'com.microsoft';
@@ -30,10 +31,15 @@ function floats(name: string, dims: number[]): MessageInitShape<typeof ValueInfo
 export class Graph {
   readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];
   readonly #constants: MessageInitShape<typeof TensorProtoSchema>[] = [];
-  readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = [];
+  readonly #inputs = new Map<string, MessageInitShape<typeof ValueInfoProtoSchema>>();
 
-  input(name: string, dims: number[]): string {
-    this.#inputs.push(floats(name, dims));
+  /** The examples give the shape of every input that it may take. */
+  constructor(private readonly examples: Inputs) {}
+
+  input(name: string): string {
+    const example = this.examples[name];
+    if (example === undefined) throw new Error(`the peer is fed no "${name}"`);
+    this.#inputs.set(name, floats(name, example.dims));
     return name;
   }
 
@@ -52,8 +58,11 @@ export class Graph {
     return this.#store(DataType.FLOAT, dims, Float32Array.from(values));
   }
 
-  weights({ bits, dims }: Weights, shape = dims): string {
-    return this.node('Cast', [this.#store(DataType.FLOAT16, shape, bits)], { to: DataType.FLOAT });
+  weights({ stored, dims, scales }: Weights, shape?: number[]): string {
+    const type = scales ? DataType.INT8 : DataType.FLOAT16;
+    const widened = this.node('Cast', [this.#store(type, dims, stored)], { to: DataType.FLOAT });
+    const value = scales ? this.node('Mul', [widened, this.weights(scales)]) : widened;
+    return shape ? this.reshape(value, shape) : value;
   }
 
   reshape(value: string, dims: number[]): string {
@@ -72,7 +81,7 @@ export class Graph {
         name: 'step',
         node: this.#nodes,
         initializer: this.#constants,
-        input: this.#inputs,
+        input: [...this.#inputs.values()],
         output: [floats(output, dims)],
       },
     });

@@ -1,11 +1,10 @@
 // What the peer's graph is fed: the conditioning and the schedule, described a second time.
-import { OBJECTS, type PlacedObject } from '../../www/bench/workload.ts';
-import { type Card, firstSigma } from './model-file.ts';
+import type { Point } from '../../www/api/types.ts';
+import type { Card, ImportedCard, OwnCard } from './card.ts';
+import { type Condition, conditionsOf, dense } from './workload.ts';
 
 export const FIELDS = 4;
 const NOISE_FEATURES = 16;
-const WORD_SLOTS = 6;
-const PLACED_SLOT = 1;
 const SPOT_RADIUS = 0.8;
 
 export type Layout = 'NCHW' | 'NHWC';
@@ -15,12 +14,10 @@ export interface Input {
   values: Float32Array<ArrayBuffer>;
 }
 
-export type InputName = keyof ReturnType<PeerInputs['all']>;
-
-/** The unconditional row has no object. */
-type Row = PlacedObject | undefined;
+export type Inputs = Record<string, Input>;
 
 const input = (dims: number[], values: ArrayLike<number>): Input => ({ dims, values: Float32Array.from(values) });
+const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
 /** Swaps the axes of a matrix that has this many columns. */
 export function transposed(values: ArrayLike<number>, columns: number): Float32Array {
@@ -28,74 +25,89 @@ export function transposed(values: ArrayLike<number>, columns: number): Float32A
   return Float32Array.from(values, (_, at) => values[(at % rows) * columns + Math.floor(at / rows)] ?? NaN);
 }
 
-function noiseFeatures(sigma: number): number[] {
-  const angles = Array.from({ length: NOISE_FEATURES / 2 }, (_, index) => 0.35 * (index + 1) * Math.log(sigma));
-  return angles.flatMap((angle) => [Math.sin(angle) / 2, Math.cos(angle) / 2]);
-}
-
-function fieldsAt(x: number, y: number, side: number, row: Row): number[] {
-  const radii = row ? (Math.hypot(x - row.centre[0], y - row.centre[1]) * side) / SPOT_RADIUS : Infinity;
+function fieldsAt(x: number, y: number, side: number, spot?: Point): number[] {
+  const radii = spot ? (Math.hypot(x - spot[0], y - spot[1]) * side) / SPOT_RADIUS : Infinity;
   return [1, 3 * x - 1.5, 3 * y - 1.5, radii < 5 ? 4 * Math.exp(-(radii ** 2) / 2) : 0];
 }
 
+function ownLevel({ architecture, pixels }: OwnCard, rows: Condition[], sigma: number): Inputs {
+  const angles = range(NOISE_FEATURES / 2).map((index) => 0.35 * (index + 1) * Math.log(sigma));
+  const noise = angles.flatMap((angle) => [Math.sin(angle) / 2, Math.cos(angle) / 2]);
+  const features = rows.flatMap(({ summary }) => [...noise, ...dense(summary, architecture.alphabet.summary)]);
+  return {
+    features: input([rows.length, features.length / rows.length], features),
+    noiseFeatures: input([1, NOISE_FEATURES], noise),
+    gain: input([1], [1 / Math.hypot(sigma, pixels.spread)]),
+  };
+}
+
+/** For linear betas, and sines before cosines whose frequencies end at 1/10,000. */
+function importedLevel({ unet, scheduler }: ImportedCard, sigma: number): Inputs {
+  const { beta_start: start, beta_end: end, num_train_timesteps: count } = scheduler;
+  let [kept, below, timestep] = [1, -Infinity, 0];
+  for (const step of range(count)) {
+    kept *= 1 - start - ((end - start) * step) / (count - 1);
+    const level = Math.log(1 / kept - 1) / 2;
+    if (step > 0 && Math.log(sigma) > below) timestep = step - 1 + (Math.log(sigma) - below) / (level - below);
+    below = level;
+  }
+  const half = (unet.block_out_channels[0] ?? NaN) / 2;
+  const angles = range(half).map((index) => timestep * 1e-4 ** (index / (half - 1)));
+  return {
+    waves: input([1, 2 * half], [...angles.map(Math.sin), ...angles.map(Math.cos)]),
+    gain: input([1], [1 / Math.hypot(sigma, 1)]),
+    sigma: input([1], [sigma]),
+  };
+}
+
 export class PeerInputs {
-  readonly #rows: Row[];
+  readonly #rows: Condition[];
 
   constructor(
     private readonly card: Card,
     concepts: number,
     private readonly layout: Layout,
   ) {
-    this.#rows = [undefined, ...OBJECTS.slice(0, concepts)];
+    this.#rows = 'unet' in card ? [] : conditionsOf(card, concepts);
   }
 
   /** The inputs of a picture's first step. `samples` runs pixel by pixel, as Conjoin's do. */
-  all(samples: Float32Array = new Float32Array(3 * this.card.architecture.size ** 2)) {
-    const { architecture, sampling } = this.card;
-    const { size, patch } = architecture;
-    const rows = this.#rows;
-    const share = (row: Row): number => (row ? sampling.guidance : 1 - sampling.guidance * (rows.length - 1));
+  all(samples: Float32Array = new Float32Array(3 * this.card.size ** 2)): Inputs & { samples: Input } {
+    const { size } = this.card;
     return {
       samples:
         this.layout === 'NHWC' ? input([1, size, size, 3], samples) : input([1, 3, size, size], transposed(samples, 3)),
-      shares: input([1, rows.length], rows.map(share)),
-      sharedFine: this.#fields(size / patch, [undefined]),
-      sharedCoarse: this.#fields(size / patch / 2, [undefined]),
-      conceptFine: this.#fields(size / patch, rows),
-      conceptCoarse: this.#fields(size / patch / 2, rows),
+      ...('unet' in this.card ? {} : this.#ofConcepts(this.card)),
       ...this.ofStep(0, 1),
     };
   }
 
   /** The inputs that change from step to step. */
-  ofStep(step: number, steps: number): Record<'features' | 'noiseFeatures' | 'gain' | 'keep', Input> {
-    const [first, last] = [firstSigma(this.card), this.card.sampling.sigmas[1]];
+  ofStep(step: number, steps: number): Inputs {
+    const { card } = this;
+    const [first, last] = card.sampling.sigmas;
     const level = (at: number): number => (at === steps ? 0 : first * (last / first) ** (at / Math.max(steps - 1, 1)));
     const sigma = level(step);
-    const features = this.#rows.flatMap((row) => [...noiseFeatures(sigma), ...this.#words(row)]);
     return {
-      features: input([this.#rows.length, features.length / this.#rows.length], features),
-      noiseFeatures: input([1, NOISE_FEATURES], noiseFeatures(sigma)),
-      gain: input([1], [1 / Math.hypot(sigma, this.card.pixels.spread)]),
+      ...('unet' in card ? importedLevel(card, sigma) : ownLevel(card, this.#rows, sigma)),
       keep: input([1], [level(step + 1) / sigma]),
     };
   }
 
-  /** Each slot has a place for every colour, "any colour", every shape and "any shape". */
-  #words(row: Row): number[] {
-    const { colours, shapes } = this.card.vocabulary;
-    const slot = colours.length + shapes.length + 2;
-    const words = Array<number>(4 * Math.ceil((WORD_SLOTS * slot) / 4)).fill(0);
-    if (row) {
-      words[PLACED_SLOT * slot + colours.indexOf(row.colour)] = 1;
-      words[PLACED_SLOT * slot + colours.length + 1 + shapes.indexOf(row.shape)] = 1;
+  #ofConcepts({ architecture: { patch, widths }, sampling: { guidance }, size }: OwnCard): Inputs {
+    const rows = this.#rows;
+    const shares = rows.map((_, row) => (row > 0 ? guidance : 1 - guidance * (rows.length - 1)));
+    const inputs: Inputs = { shares: input([1, rows.length], shares) };
+    for (const level of widths.keys()) {
+      inputs[`sharedFields${level}`] = this.#fields((size / patch) >> level, rows.slice(0, 1));
+      inputs[`conceptFields${level}`] = this.#fields((size / patch) >> level, rows);
     }
-    return words;
+    return inputs;
   }
 
-  #fields(side: number, rows: Row[]): Input {
-    const centres = Array.from({ length: side }, (_, cell) => (cell + 0.5) / side);
-    const maps = rows.map((row) => centres.flatMap((y) => centres.flatMap((x) => fieldsAt(x, y, side, row))));
+  #fields(side: number, rows: Condition[]): Input {
+    const centres = range(side).map((cell) => (cell + 0.5) / side);
+    const maps = rows.map(({ spot }) => centres.flatMap((y) => centres.flatMap((x) => fieldsAt(x, y, side, spot))));
     if (this.layout === 'NHWC') return input([rows.length, side ** 2, FIELDS], maps.flat());
     const planes = maps.flatMap((map) => [...transposed(map, FIELDS)]);
     return input([rows.length, FIELDS, side ** 2], planes);

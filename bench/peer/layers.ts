@@ -1,4 +1,4 @@
-// The network's layers as ONNX nodes, each in the form that onnxruntime runs fastest.
+// The networks' layers as ONNX nodes, each in the form that onnxruntime runs fastest.
 import type { Graph } from './graph.ts';
 import { FIELDS } from './inputs.ts';
 import { gather, type ModelFile } from './model-file.ts';
@@ -25,6 +25,12 @@ export interface Vectors {
   rows: number;
 }
 
+/** `rows` vectors, which attend to each other in groups of `cells`. */
+export interface Tokens extends Vectors {
+  cells: number;
+  channels: number;
+}
+
 /** Where a block's scale and shifts come from: the columns of the layer `table`, from `column` on. */
 export interface Modulation {
   source: Vectors;
@@ -39,8 +45,8 @@ export class Layers {
   readonly #isChannelsLast: boolean;
 
   constructor(
-    private readonly graph: Graph,
-    private readonly file: ModelFile,
+    readonly graph: Graph,
+    readonly file: ModelFile,
     private readonly form: GraphForm,
   ) {
     this.#isChannelsLast = form.layout === 'NHWC';
@@ -50,7 +56,7 @@ export class Layers {
     return this.#isChannelsLast ? [rows, side, side, channels] : [rows, channels, side, side];
   }
 
-  add(first: Maps, second: Maps): Maps {
+  add<First extends Vectors>(first: First, second: Vectors): First {
     const value = this.graph.node('Add', [first.value, second.value]);
     return { ...first, value, rows: Math.max(first.rows, second.rows) };
   }
@@ -87,7 +93,8 @@ export class Layers {
       [bias.columns, 1],
     ]);
     const operands = [graph.weights(kernel), ...(biased ? [graph.weights(tiled, [columns])] : [])];
-    const pads = Array<number>(4).fill((window - stride) / 2);
+    // Where the padding is odd, it goes below and on the right.
+    const pads = [Math.floor, Math.floor, Math.ceil, Math.ceil].map((round) => round((window - stride) / 2));
     const attributes = { kernel_shape: [window, window], strides: [stride, stride], dilations: [1, 1], pads };
     const value = this.#channelsFirst(input.value, (maps) => graph.node('Conv', [maps, ...operands], attributes));
     const side = input.side / stride;
@@ -113,39 +120,76 @@ export class Layers {
     return { ...output, value: graph.node('Add', [scaled, this.#shift(output, layer, modulation)]) };
   }
 
-  /** Cosine attention over all cells. */
-  attention(input: Maps, block: string): Maps {
-    const { graph } = this;
-    const { rows, side, channels } = input;
-    const cells = this.#isChannelsLast ? input.value : graph.transpose(input.value, TO_CHANNELS_LAST);
-    const tokens = { value: graph.reshape(cells, [-1, channels]), rows: rows * side ** 2 };
-    const part = (index: number): string => this.linear(tokens, `${block}.qkv`, index * channels, channels).value;
-    // RMS normalisation gives a head the length √width. These gains make the product of two the logit.
-    const gains = graph.constant(Array<number>(HEAD_WIDTH).fill(Math.sqrt(SHARPNESS / HEAD_WIDTH)), [HEAD_WIDTH]);
-    const normalised = (value: string): string =>
-      graph.node('SimplifiedLayerNormalization', [graph.reshape(value, [-1, HEAD_WIDTH]), gains], {
-        axis: -1,
-        epsilon: { float: LENGTH_FLOOR / HEAD_WIDTH },
-      });
-    const attended = this.#attend([normalised(part(0)), normalised(part(1)), part(2)], input);
-    this.flops += 4 * rows * side ** 4 * channels;
-    const merged = this.linear({ ...tokens, value: graph.reshape(attended, [-1, channels]) }, `${block}.merge`);
-    const value = graph.reshape(merged.value, [rows, side, side, channels]);
-    return { ...input, value: this.#isChannelsLast ? value : graph.transpose(value, TO_CHANNELS_FIRST) };
+  concatenate(first: Maps, second: Maps): Maps {
+    const value = this.graph.node('Concat', [first.value, second.value], { axis: this.#isChannelsLast ? 3 : 1 });
+    return { ...first, value, channels: first.channels + second.channels };
   }
 
-  #attend(parts: [queries: string, keys: string, values: string], { rows, side, channels }: Maps): string {
+  /** Each pixel becomes four. */
+  doubled(input: Maps): Maps {
+    const factors = this.graph.constant([1, 1, 2, 2], [4]);
+    const value = this.#channelsFirst(input.value, (maps) => this.graph.node('Resize', [maps, '', factors]));
+    return { ...input, value, side: 2 * input.side };
+  }
+
+  groupNorm(input: Maps, layer: string, groups: number, epsilon: number): Maps {
     const { graph } = this;
-    const heads = channels / HEAD_WIDTH;
-    if (this.form.fused) {
-      const inputs = parts.map((part) => graph.reshape(part, [rows, side ** 2, channels]));
-      return graph.contribNode('MultiHeadAttention', inputs, { num_heads: heads, scale: { float: 1 } });
-    }
-    const byHead = (part: string, order = HEADS_FIRST): string =>
-      graph.transpose(graph.reshape(part, [rows, side ** 2, heads, HEAD_WIDTH]), order);
+    const { rows, side, channels } = input;
+    const identity = [1, 0].map((value) => graph.constant(Array<number>(groups).fill(value), [groups]));
+    const standard = this.#channelsFirst(input.value, (maps) => {
+      const operands = [graph.reshape(maps, [rows, groups, -1]), ...identity];
+      const value = graph.node('InstanceNormalization', operands, { epsilon: { float: epsilon } });
+      return graph.reshape(value, [rows, channels, side, side]);
+    });
+    const vector = (part: string): string =>
+      graph.weights(this.file.matrix(`${layer}.${part}`), this.dims({ rows: 1, side: 1, channels }));
+    return { ...input, value: graph.node('Add', [graph.node('Mul', [standard, vector('weight')]), vector('bias')]) };
+  }
+
+  cellsOf({ value, rows, side, channels }: Maps): Tokens {
+    const cells = this.#isChannelsLast ? value : this.graph.transpose(value, TO_CHANNELS_LAST);
+    return { value: this.graph.reshape(cells, [-1, channels]), rows: rows * side ** 2, cells: side ** 2, channels };
+  }
+
+  mapsOf(cells: Vectors, like: Maps): Maps {
+    const value = this.graph.reshape(cells.value, [like.rows, like.side, like.side, like.channels]);
+    return { ...like, value: this.#isChannelsLast ? value : this.graph.transpose(value, TO_CHANNELS_FIRST) };
+  }
+
+  /** One of a layer's equal parts, such as the keys. */
+  project(tokens: Tokens, layer: string, part = 0, channels = tokens.channels): Tokens {
+    return { ...tokens, ...this.linear(tokens, layer, part * channels, channels), channels };
+  }
+
+  cosineAttention(queries: Tokens, keys: Tokens, values: Tokens): Tokens {
+    const { graph } = this;
+    // RMS normalisation gives a head the length √width. These gains make the product of two the logit.
+    const gains = graph.constant(Array<number>(HEAD_WIDTH).fill(Math.sqrt(SHARPNESS / HEAD_WIDTH)), [HEAD_WIDTH]);
+    const normalised = (tokens: Tokens): Tokens => ({
+      ...tokens,
+      value: graph.node('SimplifiedLayerNormalization', [graph.reshape(tokens.value, [-1, HEAD_WIDTH]), gains], {
+        axis: -1,
+        epsilon: { float: LENGTH_FLOOR / HEAD_WIDTH },
+      }),
+    });
+    return this.attention([normalised(queries), normalised(keys), values], HEAD_WIDTH, 1);
+  }
+
+  attention(parts: [queries: Tokens, keys: Tokens, values: Tokens], headWidth: number, scale: number): Tokens {
+    const { graph } = this;
     const [queries, keys, values] = parts;
-    const shares = graph.node('Softmax', [graph.node('MatMul', [byHead(queries), byHead(keys, TOKENS_LAST)])]);
-    return graph.transpose(graph.node('MatMul', [shares, byHead(values)]), HEADS_FIRST);
+    const [heads, rows] = [queries.channels / headWidth, queries.rows / queries.cells];
+    this.flops += 4 * queries.rows * keys.cells * queries.channels;
+    const flat = (value: string): Tokens => ({ ...queries, value: graph.reshape(value, [-1, queries.channels]) });
+    if (this.form.fused) {
+      const inputs = parts.map(({ value, cells, channels }) => graph.reshape(value, [rows, cells, channels]));
+      return flat(graph.contribNode('MultiHeadAttention', inputs, { num_heads: heads, scale: { float: scale } }));
+    }
+    const byHead = ({ value, cells }: Tokens, order = HEADS_FIRST): string =>
+      graph.transpose(graph.reshape(value, [rows, cells, heads, headWidth]), order);
+    const products = graph.node('MatMul', [byHead(queries), byHead(keys, TOKENS_LAST)]);
+    const logits = scale === 1 ? products : graph.node('Mul', [products, graph.constant([scale])]);
+    return flat(graph.transpose(graph.node('MatMul', [graph.node('Softmax', [logits]), byHead(values)]), HEADS_FIRST));
   }
 
   #shift(output: Maps, layer: string, { source, table, column, fields }: Modulation): string {

@@ -1,56 +1,70 @@
 // Reads a model file, sharing no code with the engine.
+import { inflateSync } from 'node:zlib';
 
-export interface Card {
-  architecture: {
-    size: number;
-    patch: number;
-    widths: [fine: number, coarse: number];
-    blocks: [encoder: number, middle: number, decoder: number];
-    attention: number;
-    shared: number;
-  };
-  vocabulary: { colours: string[]; shapes: string[] };
-  pixels: { ground: number; spread: number };
-  sampling: { steps: number; guidance: number; sigmas: [first: number, last: number]; placed_sigma?: number };
-}
+import type { Card, ImportedCard, OwnCard } from './card.ts';
 
-/** The workload's objects all have positions. */
-export const firstSigma = ({ sampling }: Card): number => sampling.placed_sigma ?? sampling.sigmas[0];
-
-/** Weights stay f16, so that the peer's download is no larger than it need be. It widens them once, as it loads. */
+/** Weights stay as small as they were stored: f16, or levels and their scales. The peer widens them as it loads. */
 export interface Weights {
   dims: number[];
-  bits: Uint16Array<ArrayBuffer>;
+  stored: Uint16Array<ArrayBuffer> | Int8Array<ArrayBuffer>;
+  scales?: Weights;
+}
+
+export interface Matrix extends Weights {
+  rows: number;
+  columns: number;
 }
 
 export interface ModelFile {
   card: Card;
-  matrix: (name: string) => Weights & { rows: number; columns: number };
+  matrix: (name: string) => Matrix;
 }
 
-type Header = { __metadata__: { 'conjoin.model': string } } & Partial<
-  Record<string, { shape: [number, number]; data_offsets: [number, number] }>
+type Header = { __metadata__: Partial<Record<string, string>> } & Partial<
+  Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>
 >;
 
-export function readModelFile(bytes: Buffer): ModelFile {
-  const dataStart = 8 + Number(bytes.readBigUInt64LE());
-  const header = JSON.parse(bytes.toString('utf8', 8, dataStart)) as Header;
-  return {
-    card: JSON.parse(header.__metadata__['conjoin.model']) as Card,
-    matrix(name) {
-      const entry = header[name];
-      if (entry === undefined) throw new Error(`the model file has no "${name}"`);
-      const data = new Uint8Array(bytes.subarray(dataStart).subarray(...entry.data_offsets));
-      return { dims: entry.shape, bits: new Uint16Array(data.buffer), rows: entry.shape[0], columns: entry.shape[1] };
-    },
-  };
+function readCard({ 'conjoin.model': own, 'conjoin.diffusers': imported }: Header['__metadata__'], url: string): Card {
+  const header = JSON.parse(own ?? imported ?? '{}') as OwnCard & ImportedCard & { unet: { sample_size: number } };
+  if (imported) return { ...header, url, size: header.unet.sample_size, pixels: { ground: 0.5, spread: 0.5 } };
+  const { width, height } = header.architecture;
+  if (!(width > 0 && width === height)) throw new Error(`${url} must be square, and of format version 2`);
+  return { ...header, url, size: width };
 }
 
+export function readModelFile(bytes: Buffer, url: string): ModelFile {
+  const dataStart = 8 + Number(bytes.readBigUInt64LE());
+  const header = JSON.parse(bytes.toString('utf8', 8, dataStart)) as Header;
+  function matrix(name: string): Matrix {
+    const entry = header[name];
+    if (entry === undefined) throw new Error(`the model file has no "${name}"`);
+    const data = bytes.subarray(dataStart).subarray(...entry.data_offsets);
+    const scales = entry.dtype === 'U8' ? matrix(`${name}:scales`) : undefined;
+    const stored = scales ? new Int8Array(inflateSync(data)) : new Uint16Array(new Uint8Array(data).buffer);
+    const columns = scales?.columns ?? entry.shape[1] ?? NaN;
+    return { dims: [stored.length / columns, columns], stored, scales, rows: stored.length / columns, columns };
+  }
+  return { card: readCard(header.__metadata__, url), matrix };
+}
+
+export type Axis = [length: number, stride: number];
+
 /** A strided copy: each axis of the result is a length, and how far one move along it goes in the source. */
-export function gather(source: Weights, axes: [length: number, stride: number][], offset = 0): Weights {
-  const places = axes.reduce(
-    (starts, [length, stride]) => starts.flatMap((start) => Array.from({ length }, (_, at) => start + at * stride)),
-    [offset],
-  );
-  return { dims: axes.map(([length]) => length), bits: Uint16Array.from(places, (at) => source.bits[at] ?? 0) };
+export function gather({ stored: source, scales }: Weights, axes: Axis[], offset = 0): Weights {
+  let places = Uint32Array.of(offset);
+  for (const [length, stride] of axes) {
+    const starts = places;
+    places = new Uint32Array(starts.length * length);
+    for (let at = 0; at < places.length; at++)
+      places[at] = (starts[Math.floor(at / length)] ?? 0) + (at % length) * stride;
+  }
+  const stored = source instanceof Int8Array ? new Int8Array(places.length) : new Uint16Array(places.length);
+  places.forEach((place, at) => (stored[at] = source[place] ?? 0));
+  // A scale belongs to a column, so it is the same all along an axis that moves by whole rows.
+  const ofScales = (columns: number): Axis[] => axes.map((axis) => (axis[1] % columns === 0 ? [1, 0] : axis));
+  return {
+    dims: axes.map(([length]) => length),
+    stored,
+    scales: scales && gather(scales, ofScales(scales.stored.length), offset),
+  };
 }

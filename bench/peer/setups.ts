@@ -1,5 +1,6 @@
 // The ways to run the peer. `--only peer-setups` times them all; the first of each backend is the one to beat.
 import type { Backend } from '../../www/api/types.ts';
+import type { Card } from './card.ts';
 import type { Layout } from './inputs.ts';
 
 /** Each build's files in onnxruntime-web/dist: a script, and the stem of its wasm module and that module's loader. */
@@ -39,5 +40,5 @@ export const PEER_SETUPS: PeerSetup[] = [
 export const nameOf = ({ build, layout, fused, capture }: PeerSetup): string =>
   `${build}-${layout.toLowerCase()}${fused ? '-fused' : ''}${capture ? '-capture' : ''}`;
 
-export const graphPath = (concepts: number, { layout, fused }: GraphForm): string =>
-  `/graphs/${layout}-${fused ? 'fused' : 'plain'}-${concepts}.onnx`;
+export const graphPath = ({ url }: Card, concepts: number, { layout, fused }: GraphForm): string =>
+  `/graphs${url}/${layout}-${fused ? 'fused' : 'plain'}-${concepts}.onnx`;
