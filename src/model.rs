@@ -12,7 +12,7 @@ use crate::kernels::{DeviceError, Kernels};
 use crate::networks::foreign::{Foreign, ForeignKind, Opened};
 use crate::networks::{Card, Condition, Features, FileError, ModelFile, Network, Pixels, diffusers, fingerprint};
 use crate::sampling::tiles::{Canvas, Tiled};
-use crate::sampling::verdict::{Inquiry, Opinion};
+use crate::sampling::verdict::{Inquiry, Opinion, Outcome};
 use crate::sampling::{Defaults, Denoiser, Method, SettingsError};
 use crate::vocabulary::{Plan, Refusal, Request};
 use crate::worlds::AnyVocabulary;
@@ -227,6 +227,11 @@ impl Model {
     /// Its own opinion of each of some finished samples. It must know the form's concepts.
     pub async fn opinions(&self, form: &Form, samples: &[f32]) -> Result<Vec<Opinion>, DeviceError> {
         let (denoiser, sigmas) = (&*self.denoiser(&form.concepts()), &self.defaults.lift_sigmas);
-        Inquiry { denoiser, form, has_head: self.has_head(), sigmas }.opinions(samples).await
+        let mut opinions = Inquiry { denoiser, form, has_head: self.has_head(), sigmas }.opinions(samples).await?;
+        // A lift is measured against the unconditional prediction.
+        for verdict in opinions.iter_mut().flat_map(|it| &mut it.verdicts).filter(|_| !self.has_unconditional()) {
+            (verdict.outcome, verdict.lift) = (Outcome::Unsure, 0.0);
+        }
+        Ok(opinions)
     }
 }

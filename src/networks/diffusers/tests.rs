@@ -12,6 +12,7 @@ use crate::kernels::{Kernels, Stock};
 use crate::model::Model;
 use crate::networks::Origin;
 use crate::sampling::Options;
+use crate::sampling::verdict::Outcome;
 use crate::wait;
 
 const FIXTURES: [&str; 5] = ["old", "classes", "grey", "variance", "bare"];
@@ -119,6 +120,8 @@ fn without_a_null_class_only_weights_that_add_up_to_one_are_sampled() {
     {
         assert!(start(text, guidance).unwrap_err().contains("--null-class"), "{text}");
     }
+    let opinions = wait(model.opinions(&model.parse("0 AND 1").unwrap().lower(), &[0.1; 480])).unwrap();
+    assert_eq!(opinions[0].verdicts.iter().map(|verdict| verdict.outcome).collect::<Vec<_>>(), [Outcome::Unsure; 2]);
 }
 
 #[test]
