@@ -42,24 +42,60 @@ impl Random {
     }
 
     pub fn normal(&mut self) -> f32 {
-        self.normal_pair()[0]
+        let mut value = [0.0];
+        self.fill_normal(&mut value);
+        value[0]
     }
 
+    /// Marsaglia's polar method, in two loops so that neither has a branch that is hard to predict, and the second
+    /// vectorises. It uses exact arithmetic alone, so every platform gives the same.
     pub fn fill_normal(&mut self, values: &mut [f32]) {
-        for pair in values.chunks_mut(2) {
-            pair.copy_from_slice(&self.normal_pair()[..pair.len()]);
+        let (pairs, odd) = values.as_chunks_mut::<2>();
+        let mut last = [[0.0; 2]];
+        for pairs in [pairs, &mut last[..odd.len()]] {
+            let mut filled = 0;
+            while filled < pairs.len() {
+                let bits = self.bits();
+                let point @ [u, v] = [bits >> 32, bits].map(|half| half as i32 as f32 / (1u32 << 31) as f32);
+                pairs[filled] = point;
+                filled += usize::from((u * u + v * v > 0.0) & (u * u + v * v < 1.0));
+            }
+            for [u, v] in pairs {
+                let radius_squared = *u * *u + *v * *v;
+                let scale = (-2.0 * ln(radius_squared) / radius_squared).sqrt();
+                (*u, *v) = (*u * scale, *v * scale);
+            }
         }
+        odd.copy_from_slice(&last[0][..odd.len()]);
     }
+}
 
-    /// Marsaglia's polar method. Its one branch depends on exact arithmetic alone, so every platform takes the same.
-    fn normal_pair(&mut self) -> [f32; 2] {
-        loop {
-            let bits = self.bits();
-            let [u, v] = [bits >> 32, bits].map(|half| half as i32 as f32 / (1u32 << 31) as f32);
-            let radius_squared = u * u + v * v;
-            if radius_squared > 0.0 && radius_squared < 1.0 {
-                let scale = (-2.0 * radius_squared.ln() / radius_squared).sqrt();
-                return [u * scale, v * scale];
+/// Of a positive, normal number `2ⁿ·m` with `m` near 1, by the series of `ln m = 2 artanh((m − 1)/(m + 1))`.
+#[inline(always)]
+fn ln(value: f32) -> f32 {
+    let exponent = (value.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits((value.to_bits() as i32 - (exponent << 23)) as u32);
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let series = [7.0, 5.0, 3.0, 1.0].iter().fold(2.0 / 9.0, |sum, odd| sum * (ratio * ratio) + 2.0 / odd);
+    exponent as f32 * std::f32::consts::LN_2 + ratio * series
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normals_are_those_of_the_polar_method_as_it_is_usually_written() {
+        let (mut stream, mut plain) = (Random::new(&[9]), Random::new(&[9]));
+        for length in [1, 2, 7, 20_000, 1] {
+            let mut values = vec![0.0; length];
+            stream.fill_normal(&mut values);
+            for pair in values.chunks(2) {
+                let points = std::iter::repeat_with(|| plain.bits()).map(|bits| [bits >> 32, bits]);
+                let mut points = points.map(|halves| halves.map(|half| half as i32 as f32 / 2f32.powi(31)));
+                let [u, v] = points.find(|[u, v]| u * u + v * v < 1.0).unwrap();
+                let scale = (-2.0 * (u * u + v * v).ln() / (u * u + v * v)).sqrt();
+                assert!(pair.iter().zip([u, v]).all(|(value, along)| (value - along * scale).abs() < 1e-6), "{pair:?}");
             }
         }
     }

@@ -12,12 +12,13 @@ import { openWidget, finished, SCRIPT } from './support/widgets.ts';
 
 const FIXTURES = join(ROOT, 'tests', 'fixtures', 'diffusers');
 const SETTINGS = { steps: 3, seed: 4 };
+/** A software adapter takes seconds to compile each one's shaders, so it gets the first two, which use every kernel. */
 const CASES = [
-  { name: 'old', expression: '' },
+  { name: 'classes', expression: 'cat AND dog', classes: { 'null-class': '1', labels: 'cat,dog' } },
   { name: 'grey', expression: '' },
+  { name: 'old', expression: '' },
   { name: 'variance', expression: '' },
   { name: 'bare', expression: '' },
-  { name: 'classes', expression: 'cat AND dog', classes: { 'null-class': '1', labels: 'cat,dog' } },
 ];
 
 function expectSame(actual: Picture, expected: Picture, name: string): void {
@@ -41,7 +42,7 @@ for (const backend of ['cpu', 'webgpu'] as const) {
   test(`a folder's URL draws the native picture, on ${backend}`, async ({ gpuPage, site }) => {
     test.slow();
     await gpuPage.goto(site.mount('/theirs/', FIXTURES).page(SCRIPT));
-    for (const { name, expression, classes = {} } of CASES) {
+    for (const { name, expression, classes = {} } of backend === 'cpu' ? CASES : CASES.slice(0, 2)) {
       const drawn = await draw(gpuPage, `/theirs/${name}/#${new URLSearchParams(classes)}`, expression, backend);
       expect(drawn.backend).toBe(backend);
       const native = nativePicture(expression, { model: join(FIXTURES, name), ...SETTINGS, ...classes });

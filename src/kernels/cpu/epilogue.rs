@@ -1,4 +1,5 @@
-//! What follows a convolution's linear part: modulation, bias, SiLU and the residual, in one pass.
+//! What follows a convolution's linear part: modulation, bias, SiLU and the residual, each a tight loop
+//! over one row, which is still in the cache.
 
 use super::lanes::{Lanes, vectorised};
 use super::{Array, array};
@@ -58,16 +59,27 @@ impl Epilogue {
             1 => linear,
             repeat => linear.chunks_exact(length).flat_map(|row| vec![row; repeat]).collect::<Vec<_>>().concat(),
         };
+        // A whole line of biases makes long loops, and fills vectors even where there are three channels.
+        let (bias, biases) = (self.bias.values(), self.bias.values().repeat(self.dims[2]));
         for (row, values) in output.chunks_exact_mut(length).enumerate() {
             let residual = self.residual.as_ref().map(|residual| residual.row(row * residual.dims[0] / self.dims[0]));
-            let (bias, modulation) = (self.bias.values(), self.modulation_of(row));
-            vectorised!(self.dims[3], finish_row(values, bias, modulation, self.activate, residual));
+            match self.modulation_of(row) {
+                Some((vectors, fields)) => vectorised!(bias.len(), modulate(values, bias, vectors, fields)),
+                None => vectorised!(biases.len(), add_cycling(values, &biases)),
+            }
+            if self.activate {
+                vectorised!(length, activate(values));
+            }
+            if let Some(residual) = residual {
+                vectorised!(length, add_cycling(values, residual));
+            }
         }
         output
     }
 }
 
 /// The factor and the offset that take the linear part to SiLU's argument.
+#[cfg(feature = "cli")]
 #[inline(always)]
 fn affine<V: Lanes>(bias: &[f32], modulation: RowModulation, pixel: usize, channel: usize) -> (V, V) {
     let (one, mut offset) = (V::splat(1.0), V::load(bias, channel));
@@ -79,26 +91,40 @@ fn affine<V: Lanes>(bias: &[f32], modulation: RowModulation, pixel: usize, chann
 }
 
 #[inline(always)]
-fn finish_row<V: Lanes>(
-    values: &mut [f32],
-    bias: &[f32],
-    modulation: RowModulation,
-    activate: bool,
-    residual: Option<&[f32]>,
-) {
-    let channels = bias.len();
-    for (pixel, values) in values.chunks_exact_mut(channels).enumerate() {
-        for channel in (0..channels).step_by(V::COUNT) {
-            let (factor, offset) = affine::<V>(bias, modulation, pixel, channel);
-            let mut value = V::load(values, channel).mul_add(factor, offset);
-            if activate {
-                value = value.mul(value.sigmoid());
-            }
-            if let Some(residual) = residual {
-                value = value.add(V::load(residual, pixel * channels + channel));
-            }
-            value.store(values, channel);
+fn add_cycling<V: Lanes>(values: &mut [f32], terms: &[f32]) {
+    for line in values.chunks_exact_mut(terms.len()) {
+        for (value, term) in line.chunks_exact_mut(V::COUNT).zip(terms.chunks_exact(V::COUNT)) {
+            V::load(value, 0).add(V::load(term, 0)).store(value, 0);
         }
+    }
+}
+
+/// A vector of channels at a time, so that its scale and shifts stay in registers.
+#[inline(always)]
+fn modulate<V: Lanes>(values: &mut [f32], bias: &[f32], vectors: &[f32], fields: &[f32]) {
+    let channels = bias.len();
+    for channel in (0..channels).step_by(V::COUNT) {
+        let (factor, bias) = (V::load(vectors, channel).add(V::splat(1.0)), V::load(bias, channel));
+        let mut shifts = [bias; FIELDS];
+        for (field, shift) in shifts.iter_mut().enumerate() {
+            *shift = V::load(vectors, (1 + field) * channels + channel);
+        }
+        for (pixel, strengths) in values.chunks_exact_mut(channels).zip(fields.as_chunks::<FIELDS>().0) {
+            let mut value = V::load(pixel, channel).mul_add(factor, bias);
+            for (shift, &strength) in shifts.iter().zip(strengths) {
+                value = shift.scale_add(strength, value);
+            }
+            value.store(pixel, channel);
+        }
+    }
+}
+
+/// SiLU.
+#[inline(always)]
+pub fn activate<V: Lanes>(values: &mut [f32]) {
+    for vector in values.chunks_exact_mut(V::COUNT) {
+        let value = V::load(vector, 0);
+        value.div(V::splat(1.0).add(V::splat(0.0).sub(value).exp())).store(vector, 0);
     }
 }
 

@@ -80,6 +80,7 @@ pub trait Lanes: Copy {
         series.mul(whole.shift_into_exponent())
     }
 
+    #[cfg(feature = "cli")]
     #[inline(always)]
     fn sigmoid(self) -> Self {
         let one = Self::splat(1.0);

@@ -7,9 +7,12 @@ use super::lanes::{Lanes, vectorised};
 /// Columns in a panel of large weights: those of the widest block of sums.
 const PANEL: usize = if cfg!(target_arch = "x86_64") { 64 } else { 8 };
 
-/// Whether a matrix of weights is too large to stay in the first cache while every row goes by.
+/// Values in the smallest matrix that is packed. Training packs at each use, and the browser only once.
+const PACKED_FROM: usize = if cfg!(target_arch = "wasm32") { 1 << 11 } else { 1 << 14 };
+
+/// A panel is read in order, which the processor foresees, and stays in the first cache while every row goes by.
 fn has_panels(depth: usize, columns: usize) -> bool {
-    depth * columns >= 1 << 14 && columns > PANEL && columns.is_multiple_of(PANEL)
+    depth * columns >= PACKED_FROM && columns > PANEL && columns.is_multiple_of(PANEL)
 }
 
 /// Lays out consecutive matrices for [`Product::by_weights`]. A large one is cut into panels of a few columns.
@@ -149,13 +152,23 @@ pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
 
 /// From `[.., outer, inner, run]` to `[.., inner, outer, run]`.
 pub fn swap_axes(values: &[f32], outer: usize, inner: usize, run: usize) -> Vec<f32> {
-    let mut swapped = Vec::with_capacity(values.len());
-    for block in values.chunks_exact(outer * inner * run) {
-        for second in 0..inner {
-            for first in 0..outer {
-                swapped.extend_from_slice(&block[(first * inner + second) * run..][..run]);
+    /// Runs are short, and a copy whose length is not a constant is a call.
+    #[inline(always)]
+    fn swap<const RUN: usize>(values: &[f32], outer: usize, inner: usize, run: usize) -> Vec<f32> {
+        let (runs, mut swapped) = (run / RUN, Vec::with_capacity(values.len() / RUN));
+        for block in values.as_chunks::<RUN>().0.chunks_exact(outer * inner * runs) {
+            for second in 0..inner {
+                for line in block.chunks_exact(inner * runs) {
+                    swapped.extend(line[second * runs..][..runs].iter().copied());
+                }
             }
         }
+        swapped.into_flattened()
     }
-    swapped
+    match run {
+        8 => swap::<8>(values, outer, inner, 8),
+        12 => swap::<12>(values, outer, inner, 12),
+        24 => swap::<24>(values, outer, inner, 24),
+        _ => swap::<1>(values, outer, inner, run),
+    }
 }

@@ -1,6 +1,7 @@
 //! GroupNorm in two passes over each row: the moments of every channel, and then one factor and offset for each.
 
 use super::Array;
+use super::epilogue::activate;
 use super::lanes::{Lanes, vectorised};
 use crate::kernels::{Norm, Steering};
 
@@ -34,16 +35,15 @@ fn moments<V: Lanes>(row: &[f32], channels: usize) -> Vec<[f64; 2]> {
 }
 
 #[inline(always)]
-fn apply<V: Lanes>(values: &mut [f32], factors: &[f32], offsets: &[f32], activate: bool) {
+fn apply<V: Lanes>(values: &mut [f32], factors: &[f32], offsets: &[f32]) {
     for pixel in values.chunks_exact_mut(factors.len()) {
         for channel in (0..factors.len()).step_by(V::COUNT) {
-            let value = V::load(pixel, channel).mul_add(V::load(factors, channel), V::load(offsets, channel));
-            (if activate { value.mul(value.sigmoid()) } else { value }).store(pixel, channel);
+            V::load(pixel, channel).mul_add(V::load(factors, channel), V::load(offsets, channel)).store(pixel, channel);
         }
     }
 }
 
-pub fn normalise(input: &Array, layer: &Norm, steering: Option<Steering>, activate: bool) -> Vec<f32> {
+pub fn normalise(input: &Array, layer: &Norm, steering: Option<Steering>, activates: bool) -> Vec<f32> {
     let (channels, affine) = (input.dims[3], super::array(&layer.affine));
     let (members, (gains, biases)) = (channels / layer.groups, affine.values().split_at(channels));
     let steering = steering.map(|steering| (super::array(steering.table), steering));
@@ -71,7 +71,10 @@ pub fn normalise(input: &Array, layer: &Norm, steering: Option<Steering>, activa
                 offsets.push(((before - mean as f32) * gain + biases[channel]) * scale + shift);
             }
         }
-        vectorised!(channels, apply(values, &factors, &offsets, activate));
+        vectorised!(channels, apply(values, &factors, &offsets));
+        if activates {
+            vectorised!(values.len(), activate(values));
+        }
     }
     output
 }
