@@ -3,11 +3,10 @@ import { parseArgs } from 'node:util';
 import type { Backend } from '../www/api/types.ts';
 import { CONCEPT_COUNTS, OBJECTS } from '../www/bench/workload.ts';
 import { nameOf, PEER_SETUPS, type PeerSetup } from './peer/setups.ts';
-import { IMPORTED } from './subjects.ts';
+import { MODELS } from './subjects.ts';
 
 const USUAL_PARTS = ['cpu', 'webgpu', 'stock', 'waits', 'cold', 'download', 'main-thread', 'memory'] as const;
 const PARTS = [...USUAL_PARTS, 'cold-webgpu', 'peer-setups'] as const;
-const MODELS = ['scenes', 'storybook', IMPORTED];
 const MAX_ROUNDS = 100;
 
 export interface Options {

@@ -1,7 +1,7 @@
 // Reads a model file, sharing no code with the engine.
 import { inflateSync } from 'node:zlib';
 
-import type { Card, ImportedCard, OwnCard } from './card.ts';
+import type { Architecture, Card, ImportedCard, OwnCard } from './card.ts';
 
 /** Weights stay as small as they were stored: f16, or levels and their scales. The peer widens them as it loads. */
 export interface Weights {
@@ -24,12 +24,20 @@ type Header = { __metadata__: Partial<Record<string, string>> } & Partial<
   Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>
 >;
 
+/** What a scenes model of format version 1, which has a `size`, leaves unsaid. */
+const VERSION_1: Pick<Architecture, 'alphabet' | 'reader' | 'expansion'> = {
+  alphabet: { summary: 66, token: 0, tokens: 0 },
+  reader: [0, 0],
+  expansion: 0,
+};
+
 function readCard({ 'conjoin.model': own, 'conjoin.diffusers': imported }: Header['__metadata__'], url: string): Card {
   const header = JSON.parse(own ?? imported ?? '{}') as OwnCard & ImportedCard & { unet: { sample_size: number } };
   if (imported) return { ...header, url, size: header.unet.sample_size, pixels: { ground: 0.5, spread: 0.5 } };
-  const { width, height } = header.architecture;
-  if (!(width > 0 && width === height)) throw new Error(`${url} must be square, and of format version 2`);
-  return { ...header, url, size: width };
+  const { size, ...rest } = header.architecture as Architecture & { size?: number };
+  const architecture = size === undefined ? rest : { ...rest, ...VERSION_1, width: size, height: size };
+  if (architecture.width !== architecture.height) throw new Error(`the peer draws squares, and ${url} does not`);
+  return { ...header, architecture, url, size: architecture.width };
 }
 
 export function readModelFile(bytes: Buffer, url: string): ModelFile {

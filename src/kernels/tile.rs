@@ -17,14 +17,11 @@ impl Tile {
     pub const SOFTWARE: Self = Self::Block { lines: 2, runs: 2, groups: 2, workgroup: 8 };
     /// For a layer that is large enough to occupy a GPU as it is.
     const WHOLE: Self = Self::Block { lines: 1, runs: 1, groups: 1, workgroup: 64 };
-    /// What a GPU chooses among. It starts with the first.
-    pub const HARDWARE: [Self; 7] = [
+    /// What a GPU chooses among. It starts with the first. Each costs a visitor a set of shaders, so they are few.
+    pub const HARDWARE: [Self; 4] = [
         Self::Split { cells: 4, slices: 8 },
-        Self::Split { cells: 4, slices: 4 },
-        Self::Split { cells: 4, slices: 16 },
-        Self::Split { cells: 2, slices: 8 },
+        Self::Split { cells: 2, slices: 16 },
         Self::Split { cells: 1, slices: 4 },
-        Self::Split { cells: 1, slices: 16 },
         Self::WHOLE,
     ];
     /// A row with more quads of output than this is not split.
