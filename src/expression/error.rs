@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::tokens::is_invisible;
-
 #[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
 #[serde(rename_all = "camelCase")]
 #[error("{message}")]
@@ -71,6 +69,11 @@ fn underline(gutter: &str, line: &str, marked: Range<usize>) -> String {
 /// Typed text as a message quotes it.
 pub fn excerpt(text: &str) -> String {
     format!("`{}`", shorten(text.chars(), 60))
+}
+
+/// Zero-width characters, direction marks, soft hyphens and byte order marks, which come along with pasted text.
+pub fn is_invisible(c: char) -> bool {
+    matches!(u32::from(c), 0xAD | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x2069 | 0xFE0F | 0xFEFF)
 }
 
 /// At most `limit` characters, none of which can move a terminal's cursor.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::error::{ParseError, excerpt};
+use super::error::{ParseError, excerpt, is_invisible};
 
 /// Each is a token by itself. Any other character is part of a word, so `T-shirt/top` and `-1.5e2` are one each.
 const PUNCTUATION: &str = "(),:|&![]{};¬∧∨";
@@ -45,11 +45,6 @@ pub struct Token {
     /// Folded; or, for a quoted token, exactly what it stands for.
     pub text: String,
     pub span: Range<usize>,
-}
-
-/// Zero-width characters, direction marks, soft hyphens and byte order marks, which come along with pasted text.
-pub fn is_invisible(c: char) -> bool {
-    matches!(u32::from(c), 0xAD | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x2069 | 0xFE0F | 0xFEFF)
 }
 
 /// The keyboard's character for a full-width or typographic one.

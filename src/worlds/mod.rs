@@ -38,6 +38,6 @@ macro_rules! vocabularies {
 
 vocabularies! {
     Labels(labels::vocabulary::Labels),
-    Scenes(scenes::vocabulary::Scenes),
+    Scenes(scenes::naming::Scenes),
     Storybook(storybook::vocabulary::Storybook),
 }

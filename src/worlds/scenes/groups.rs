@@ -1,7 +1,7 @@
 //! Several claims as one concept: `JOINT`, `ONLY`, and the methods that join a conjunction or take one apart.
 
 use super::claim::{Assertion, Claim};
-use super::vocabulary::Scenes;
+use super::naming::Scenes;
 use crate::expression::Expression;
 use crate::expression::{Form, Literal, MAX_CONCEPTS};
 

@@ -11,6 +11,7 @@ mod grounding;
 mod groups;
 #[cfg(feature = "cli")]
 pub mod judge;
+pub mod naming;
 pub mod parts;
 #[cfg(feature = "cli")]
 pub mod prompts;

@@ -10,8 +10,8 @@
 use super::claim::{Claim, Noun};
 use super::description::{Description, Relation};
 use super::groups;
+use super::naming::Scenes;
 use super::statement::Zone;
-use super::vocabulary::Scenes;
 use super::words::{self, ANY_SHAPE, JOINT, MAX_COUNT, NEAR_WORDS, NOUNS, NUMBERS, ONLY, phrase};
 use crate::concept::Point;
 use crate::expression::hints::{self, OPERATORS};

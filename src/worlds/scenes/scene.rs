@@ -1,8 +1,8 @@
 //! What a scene holds, and the prior over scenes.
 
 use super::description::Description;
+use super::naming::Scenes;
 pub use super::statement::{Object, distance};
-use super::vocabulary::Scenes;
 use crate::concept::Point;
 use crate::random::Random;
 

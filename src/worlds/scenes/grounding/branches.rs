@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::goals::{Demand, Goal, Role};
 use super::grid::Area;
 use super::solver::{Solution, solve};
-use super::{Budget, Crowds, Draw, GroundingError, Stage};
+use super::stage::{Budget, Crowds, Draw, GroundingError, Stage};
 use crate::worlds::scenes::description::Description;
 use crate::worlds::scenes::statement::Place;
 

@@ -2,7 +2,7 @@
 
 use super::goals::Demand;
 use super::grid::{Area, Spot, distance, steps};
-use super::{Budget, GroundingError, Stage};
+use super::stage::{Budget, GroundingError, Stage};
 use crate::concept::Point;
 use crate::worlds::scenes::description::Description;
 use crate::worlds::scenes::statement::{Named, Place};

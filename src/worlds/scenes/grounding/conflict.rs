@@ -1,8 +1,9 @@
 //! Finds the clauses to blame when there is no layout.
 
+use super::branches;
 use super::goals::{Demand, Goal, Role};
 use super::grid::Area;
-use super::{Budget, GroundingError, Stage, branches};
+use super::stage::{Budget, GroundingError, Stage};
 
 /// The error for an impossible goal.
 pub fn explain(goal: &Goal, stage: &Stage) -> GroundingError {

@@ -2,7 +2,7 @@
 
 use super::grid::{Area, Bounds, Spot, point, steps};
 use super::solver::Solution;
-use super::{Draw, Stage};
+use super::stage::{Draw, Stage};
 use crate::concept::Point;
 use crate::random::Random;
 use crate::worlds::scenes::description::Description;

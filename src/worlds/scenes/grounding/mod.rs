@@ -13,34 +13,25 @@ mod grid;
 mod layout;
 mod rules;
 mod solver;
+mod stage;
 #[cfg(test)]
 mod tests;
 
 use super::claim::{Assertion, Claim};
 use super::description::Description;
 use super::groups::{self, assertion};
+use super::naming::Scenes;
 use super::statement::{PLACE_TOLERANCE, Tie, distance};
-use super::vocabulary::Scenes;
 use super::words::MAX_COUNT;
 use crate::expression::{Expression, Form, Literal, MAX_CONCEPTS};
 use crate::networks::Alphabet;
-use crate::random::Random;
 use crate::vocabulary::Plan;
 use branches::{Casting, Chosen};
 use goals::{Demand, Goal, Role};
 use layout::Placement;
 use solver::Solution;
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum GroundingError {
-    /// The canonical text of clauses that no layout satisfies together, though one does without any one of them.
-    #[error("no layout satisfies `{}`{cause}", clauses.join("` together with `"))]
-    Impossible { clauses: Vec<String>, cause: String },
-    #[error("with its objects placed, the expression has {count} distinct concepts: the limit is {MAX_CONCEPTS}")]
-    TooManyConcepts { count: usize },
-    #[error("the expression has too many alternatives to search for a layout: simplify it, or use the `sum` method")]
-    TooManyAlternatives,
-}
+pub use stage::GroundingError;
+use stage::{Budget, Crowds, Draw, Stage};
 
 /// Replaces the firm terms by placed objects that satisfy them, for a network of this alphabet.
 pub fn ground(expression: &Expression, scenes: &Scenes, seed: u64, alphabet: Alphabet) -> Result<Plan, GroundingError> {
@@ -211,62 +202,5 @@ fn sorted(form: &Form) -> Form {
         Form::Literal(_) => form.clone(),
         Form::All(_) => Form::All(parts),
         Form::Any(_, weight) => Form::Any(parts, *weight),
-    }
-}
-
-/// What every step of one grounding shares.
-#[derive(Clone, Copy)]
-struct Stage {
-    colours: usize,
-    shapes: usize,
-    range: [f32; 2],
-    seed: u64,
-    crowds: Crowds,
-}
-
-/// What becomes of placed objects that are too close.
-#[derive(Clone, Copy, PartialEq)]
-enum Crowds {
-    Refused,
-    Allowed,
-    Separated,
-}
-
-/// Each use of chance has its own stream, so that a change to one part of an expression leaves the rest alone.
-#[derive(Clone, Copy)]
-enum Draw {
-    Branch,
-    Alternative,
-    Kind,
-    Order,
-    Position,
-    Prior,
-    Retry,
-}
-
-impl Stage {
-    fn random(&self, draw: Draw, name: [usize; 2]) -> Random {
-        let layout = u64::from_le_bytes(*b"a layout");
-        Random::new(&[self.seed, layout, draw as u64, name[0] as u64, name[1] as u64])
-    }
-
-    /// Every pair of a colour and a shape.
-    fn kinds(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.colours).flat_map(|colour| (0..self.shapes).map(move |shape| (colour, shape)))
-    }
-}
-
-/// Work left, in steps of about one arithmetic operation. ORs and NOTs can encode any problem of satisfiability, so
-/// only a cap can bound the time.
-struct Budget(usize);
-
-impl Budget {
-    fn full() -> Self {
-        Self(4_000_000)
-    }
-
-    fn spend(&mut self, steps: usize) -> Result<(), GroundingError> {
-        self.0 = self.0.saturating_sub(steps);
-        if self.0 == 0 { Err(GroundingError::TooManyAlternatives) } else { Ok(()) }
     }
 }

@@ -3,7 +3,7 @@
 use super::cast::{Cast, Object};
 use super::goals::Demand;
 use super::grid::{Area, Gap, steps};
-use super::{Budget, Draw, GroundingError, Stage};
+use super::stage::{Budget, Draw, GroundingError, Stage};
 use crate::worlds::scenes::description::{Description, NEXT_TO, Relation};
 use crate::worlds::scenes::statement::Tie;
 

@@ -1,10 +1,11 @@
 //! Picks a condition of every rule so that all can hold at once.
 
 use super::cast::{self, Cast, Object};
+use super::crowding;
 use super::goals::Demand;
 use super::grid::{Area, Bounds, Gap};
 use super::rules::{Condition, Rule, rules};
-use super::{Budget, Crowds, GroundingError, Stage, crowding};
+use super::stage::{Budget, Crowds, GroundingError, Stage};
 use crate::concept::Point;
 use crate::worlds::scenes::description::Description;
 

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::*;
 use crate::concept::Point;
 use crate::expression::parse;
+use crate::random::Random;
 use crate::vocabulary::Vocabulary;
 use crate::worlds::scenes::description::Relation;
 use crate::worlds::scenes::encoding::{ALPHABET, VERSION_1_SUMMARY};
