@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Array;
+use super::arrays::Array;
 use super::lanes::{Lanes, vectorised};
 use super::matmul::{Product, transpose};
 use crate::kernels::AttentionShape;

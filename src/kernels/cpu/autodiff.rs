@@ -10,8 +10,9 @@ use burn::backend::{Autodiff, TensorMetadata};
 use burn::tensor::{Device, Tensor, TensorData};
 use burn_flex::{Flex, FlexTensor};
 
+use super::arrays::{Array, add_chunks, array, tensor};
 use super::epilogue::Epilogue;
-use super::{Array, Simd, add_chunks, array, attention, conv, layout, tensor};
+use super::{Simd, attention, conv, layout};
 use crate::kernels::{
     AttentionShape, Conv, Fusion, Guide, Kernels, Move, Norm, PaneOperation, Panes, Resampling, Steering, Stock,
     Update, Window,

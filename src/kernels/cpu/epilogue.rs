@@ -1,8 +1,8 @@
 //! What follows a convolution's linear part: modulation, bias, SiLU and the residual, each a tight loop
 //! over one row, which is still in the cache.
 
+use super::arrays::{Array, array};
 use super::lanes::{Lanes, vectorised};
-use super::{Array, array};
 use crate::kernels::{Conv, FIELDS, Fusion, MODULATION_TERMS};
 
 pub struct Epilogue {
@@ -143,7 +143,7 @@ impl Epilogue {
         let (length, channels) = (self.row_length(), self.dims[3]);
         let mut bias = vec![0.0; channels];
         if !self.rereads() {
-            super::add_chunks(&mut bias, gradient);
+            super::arrays::add_chunks(&mut bias, gradient);
             return Gradients { linear: None, bias, table: Vec::new() };
         }
         let mut table = vec![0.0; self.modulation.as_ref().map_or(0, |(table, ..)| table.values().len())];

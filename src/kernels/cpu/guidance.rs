@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use super::{array, tensor};
+use super::arrays::{array, tensor};
 use crate::kernels::guidance::{MAX_ODDS, MAX_PROBABILITY};
 use crate::kernels::{Evidence, Guide, Junction, Move, Term, Update};
 

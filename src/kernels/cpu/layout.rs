@@ -1,6 +1,6 @@
 //! The operations that move values about, with little or no arithmetic. The compiler vectorises them.
 
-use super::Array;
+use super::arrays::Array;
 use crate::kernels::{PaneOperation, Panes, Resampling};
 
 pub fn frame(pictures: &Array, [height, width]: [usize; 2]) -> Vec<f32> {

@@ -1,5 +1,6 @@
 //! The network's operations as SIMD kernels on burn's CPU tensors.
 
+mod arrays;
 mod attention;
 #[cfg(feature = "cli")]
 mod autodiff;
@@ -16,9 +17,9 @@ mod winograd;
 
 use std::ops::Range;
 
-use burn::tensor::{Device, Tensor, TensorData};
-use burn_flex::{Flex, FlexTensor};
+use burn::tensor::{Device, Tensor};
 
+use arrays::{array, tensor};
 #[cfg(feature = "cli")]
 pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
@@ -93,39 +94,5 @@ impl Kernels for Simd {
 
     fn gate(&self, guide: &Guide, tracked: &Tensor<4>, logits: Option<&Tensor<4>>) -> Tensor<4> {
         guidance::gate(guide, tracked, logits)
-    }
-}
-
-/// A tensor's values, contiguous and shared with it.
-struct Array {
-    storage: FlexTensor,
-    dims: [usize; 4],
-}
-
-impl Array {
-    fn values(&self) -> &[f32] {
-        self.storage.as_slice().expect("a contiguous f32 tensor")
-    }
-
-    fn row(&self, row: usize) -> &[f32] {
-        let length = self.dims[1] * self.dims[2] * self.dims[3];
-        &self.values()[row * length..][..length]
-    }
-}
-
-fn array(tensor: &Tensor<4>) -> Array {
-    let storage = tensor.clone().without_autodiff().try_into_primitive::<Flex>().expect("a tensor on the CPU");
-    Array { storage: storage.to_contiguous(), dims: tensor.dims() }
-}
-
-fn tensor(values: Vec<f32>, dims: [usize; 4]) -> Tensor<4> {
-    Tensor::from_primitive::<Flex>(FlexTensor::from_data(TensorData::new(values, dims)))
-}
-
-/// Adds each `sum`-sized chunk of `values` to `sum`.
-#[cfg(feature = "cli")]
-fn add_chunks(sum: &mut [f32], values: &[f32]) {
-    for chunk in values.chunks_exact(sum.len()) {
-        sum.iter_mut().zip(chunk).for_each(|(sum, value)| *sum += value);
     }
 }

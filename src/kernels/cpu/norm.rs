@@ -1,6 +1,6 @@
 //! GroupNorm in two passes over each row: the moments of every channel, and then one factor and offset for each.
 
-use super::Array;
+use super::arrays::Array;
 use super::epilogue::activate;
 use super::lanes::{Lanes, vectorised};
 use crate::kernels::{Norm, Steering};
@@ -44,9 +44,9 @@ fn apply<V: Lanes>(values: &mut [f32], factors: &[f32], offsets: &[f32]) {
 }
 
 pub fn normalise(input: &Array, layer: &Norm, steering: Option<Steering>, activates: bool) -> Vec<f32> {
-    let (channels, affine) = (input.dims[3], super::array(&layer.affine));
+    let (channels, affine) = (input.dims[3], super::arrays::array(&layer.affine));
     let (members, (gains, biases)) = (channels / layer.groups, affine.values().split_at(channels));
-    let steering = steering.map(|steering| (super::array(steering.table), steering));
+    let steering = steering.map(|steering| (super::arrays::array(steering.table), steering));
     let mut output = input.values().to_vec();
     for (row, values) in output.chunks_exact_mut(input.row(0).len()).enumerate() {
         // A channel's shift of the input, and its scale and shift of the result.
