@@ -20,7 +20,7 @@ const SHIPPED: [(&str, &[u8]); 2] = [
 /// The options that choose a model to sample from.
 #[derive(clap::Args)]
 pub struct Source {
-    /// A shipped model's name, a model or mixture file, or a diffusers pipeline's folder or Hugging Face name [default: scenes]
+    /// A shipped model's name, a model or mixture file, or a diffusers pipeline's folder [default: scenes]
     #[arg(long = "model", value_name = "NAME|FILE|DIR")]
     pub given: Option<String>,
     #[command(flatten)]
