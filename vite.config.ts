@@ -16,8 +16,7 @@ export const base = defineConfig({
   build: {
     outDir: DIST,
     emptyOutDir: false,
-    // An older Safari cannot draw, but must be able to read the script that says so.
-    target: ['es2022', 'safari15'],
+    target: 'es2022',
     reportCompressedSize: false,
     modulePreload: { polyfill: false },
   },

@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 import { DIST } from '../../scripts/site/paths.ts';
 import { expect, test } from './support/fixtures.ts';
+import { VERSION_1 } from './support/models.ts';
 import { decodePng, difference, nativePicture, nativePng } from './support/pictures.ts';
 import { animationFrames, countMessages, withCores } from './support/workers.ts';
 
@@ -58,6 +60,45 @@ test('steps come in order, with read-outs, lifts, a report and a PNG', async ({ 
   expect(seen.lifts.filter(Number.isFinite)).toHaveLength(2);
   const native = nativePicture('cube AND NOT red', { seed: 4, steps: 5, method: 'sum' });
   expect(difference(decodePng(seen.png), native)).toBeLessThan(1);
+});
+
+test('verdicts say what was wanted, and settings come back as they were given', async ({ page }) => {
+  const seen = await page.evaluate(async () => {
+    const model = await Conjoin.loadModel();
+    const options = { method: 'logic', guidance: 2.3, firstSigma: 7.1, steps: 6 } as const;
+    const sampling = model.sample('red cube at (0.3, 0.5) AND NOT blue sphere at (0.7, 0.5)', options);
+    const { report } = await sampling.finish();
+    const [typed, sampled] = [await sampling.verdicts(), await sampling.verdicts('sampled')];
+    return { report, typed, sampled, recipe: await Conjoin.readRecipe(await sampling.png()), info: model.info };
+  });
+  const settings = { method: 'logic', guidance: 2.3, firstSigma: 7.1 };
+  expect(seen).toMatchObject({ report: { settings, notes: [] }, recipe: { settings } });
+  expect(seen.info.methods).toEqual(expect.arrayContaining(['sum', 'logic', 'grounded']));
+  expect(seen.sampled.map(({ concept }) => concept)).toEqual(seen.report.concepts);
+  expect(seen.typed.toSorted((a, b) => a.concept.localeCompare(b.concept))).toMatchObject([
+    { concept: 'blue sphere at (0.7, 0.5)', wanted: false, outcome: 'fails' },
+    { concept: 'red cube at (0.3, 0.5)', wanted: true, outcome: 'holds' },
+  ]);
+});
+
+test('a version 1 PNG is drawn again by its own model, and another says that it will differ', async ({
+  page,
+  site,
+}) => {
+  site.mount('/old/', VERSION_1);
+  const { png, own, other } = await page.evaluate(async () => {
+    const recipe = await Conjoin.readRecipe(await (await fetch('/old/placed.png')).blob());
+    const model = await Conjoin.loadModel('/old/scenes.safetensors');
+    const redrawing = await model.redrawing(recipe);
+    const again = await model.sample(recipe.expression, { ...redrawing.settings, seed: recipe.seed }).png();
+    return {
+      png: [...new Uint8Array(await again.arrayBuffer())],
+      own: redrawing.difference,
+      other: (await model.redrawing({ ...recipe, model: 'another' })).difference,
+    };
+  });
+  expect(difference(decodePng(png), decodePng(readFileSync(join(VERSION_1, 'placed.png'))))).toBeLessThan(1);
+  expect([own, other]).toEqual([undefined, expect.stringContaining('will differ')]);
 });
 
 test('built expressions parse as they were meant, and an error has its place and a fix', async ({ page }) => {
@@ -117,7 +158,7 @@ test('an option of the wrong name or type is refused by name, and costs no worke
   expect(outcomes).toEqual(
     [
       /^SettingsError: .*`best_of`: did you mean `bestOf`/,
-      /^SettingsError: .*`colour`: choose from steps/,
+      /^SettingsError: .*`colour`: choose from .*steps/,
       /^SettingsError: seed must be a number, not a bigint/,
       /^SettingsError: guidance must be a number, not a function/,
       /^SettingsError: solver must be one of/,

@@ -5,17 +5,17 @@ import type { Backend } from '../../www/api/index.ts';
 import type { ConjoinSampler } from '../../www/widget/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { decodePng, difference, nativePicture } from './support/pictures.ts';
-import { expectNativePicture, openWidget, QUICK, SCRIPT, setAttributes } from './support/widgets.ts';
+import { expectNativePicture, openWidget, SCRIPT, setAttributes, tinyPicture } from './support/widgets.ts';
 import { asHardware, inWorkers, withCores, workerOf } from './support/workers.ts';
 
-/** No time is measured here: the clock of one backend's worker runs far too fast. */
+/** No time is measured here: the clock of one backend's worker gains an hour at each reading. */
 async function withSlow(page: Page, backend: Backend): Promise<void> {
-  await asHardware(page);
+  await page.addInitScript(asHardware);
   await inWorkers(
     page,
     (slow: Backend) => {
-      const now = performance.now.bind(performance);
-      if (self.name === `conjoin-${slow}`) performance.now = () => 1e5 * now();
+      let hours = 0;
+      if (self.name === `conjoin-${slow}`) performance.now = () => 3.6e6 * ++hours;
     },
     backend,
   );
@@ -25,7 +25,10 @@ test('the first picture does not wait for shaders, and later ones go to a GPU th
   gpuPage,
   site,
 }) => {
+  const { web, native } = tinyPicture(site);
   await withSlow(gpuPage, 'cpu');
+  // The worker is deceived too, so it times the tiles of a real GPU, and draws with the one that it keeps.
+  await inWorkers(gpuPage, asHardware);
   await inWorkers(gpuPage, () => {
     const compile = Reflect.get(GPUDevice.prototype, 'createComputePipelineAsync');
     const allowed = new Promise((allow) => Object.assign(self, { allow }));
@@ -33,38 +36,40 @@ test('the first picture does not wait for shaders, and later ones go to a GPU th
       return allowed.then(() => compile.call(this, descriptor));
     };
   });
-  const widget = await openWidget(gpuPage, site, QUICK);
-  const first = await expectNativePicture(widget, QUICK);
+  const widget = await openWidget(gpuPage, site, web);
+  const first = await expectNativePicture(widget, native);
   expect(first).toMatchObject({ backend: 'cpu', fallback: expect.stringContaining('not been timed') });
 
   await (await workerOf(gpuPage, 'webgpu')).evaluate('allow()');
-  const model = await gpuPage.evaluateHandle(() => Conjoin.loadModel());
+  const model = await gpuPage.evaluateHandle((url) => Conjoin.loadModel(url), web.model);
   await model.evaluate((it) => it.sample('red', { steps: 1 }).finish());
   await expect.poll(() => model.evaluate((it) => it.backend)).toBe('webgpu');
   await setAttributes(widget, { seed: 4 });
-  expect(await expectNativePicture(widget, { ...QUICK, seed: 4 })).toMatchObject({ backend: 'webgpu' });
+  expect(await expectNativePicture(widget, { ...native, seed: 4 })).toMatchObject({ backend: 'webgpu' });
 });
 
 test('a long picture moves to a faster GPU on its way', async ({ gpuPage, site }) => {
+  const { web, native } = tinyPicture(site);
   await withSlow(gpuPage, 'cpu');
   await gpuPage.goto(site.page(SCRIPT));
-  const { backends, png } = await gpuPage.evaluate(async ({ expression, ...options }) => {
-    const model = await Conjoin.loadModel();
-    const [sampling, ran] = [model.sample(expression, { ...options, stepsPerFrame: 1 }), [] as string[]];
+  const { backends, png } = await gpuPage.evaluate(async (url) => {
+    const model = await Conjoin.loadModel(url);
+    const [sampling, ran] = [model.sample('red', { seed: 3, steps: 3, stepsPerFrame: 1 }), [] as string[]];
     for await (const { report } of sampling) {
       ran.push(report.backend);
       while (model.backend === 'cpu') await new Promise(requestAnimationFrame);
     }
     return { backends: ran, png: [...new Uint8Array(await (await sampling.png()).arrayBuffer())] };
-  }, QUICK);
+  }, web.model);
   expect(backends).toEqual(['cpu', 'cpu', 'webgpu']);
-  const { expression, ...options } = QUICK;
-  expect(difference(decodePng(png), nativePicture(expression, options))).toBeLessThan(1);
+  const { expression, ...options } = native;
+  expect(difference(decodePng(png), nativePicture(String(expression), options))).toBeLessThan(1);
 });
 
 test('a GPU that is slower is left alone, and the report says by how much', async ({ gpuPage, site }) => {
+  const { web } = tinyPicture(site);
   await withSlow(gpuPage, 'webgpu');
-  const widget = await openWidget(gpuPage, site, { ...QUICK, steps: 1 });
+  const widget = await openWidget(gpuPage, site, { ...web, steps: 1 });
   const next = () =>
     widget.evaluate(async (sampler: ConjoinSampler) => {
       sampler.seed = (sampler.seed ?? 0) + 1;

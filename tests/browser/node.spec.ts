@@ -34,9 +34,10 @@ test('the API samples by name, path and URL, and lets the process end with nothi
       writeFileSync(index + '.png', new Uint8Array(await (await sampling.png()).arrayBuffer()));
     }
     console.log(await loadModel('./absent.safetensors').catch(String));
-    console.log(process.getActiveResourcesInfo().filter((kind) => /Timeout|Worker/.test(kind)).length);`;
+    await new Promise((wake) => setTimeout(wake)).then(() => new Promise(setImmediate));
+    console.log(process.getActiveResourcesInfo().filter((kind) => /Timeout|Worker/.test(kind)).join() || 'idle');`;
   const run = promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script], { cwd: output() });
-  expect((await run).stdout).toMatch(/^DownloadError: .*absent\.safetensors.*no such file\n0\n$/);
+  expect((await run).stdout).toMatch(/^DownloadError: .*absent\.safetensors.*no such file\nidle\n$/);
   const native = nativePicture(expression, OPTIONS);
   for (const index of sources.keys()) {
     const picture = decodePng(readFileSync(output(`${index}.png`)));

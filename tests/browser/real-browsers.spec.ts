@@ -1,12 +1,10 @@
 // What other browsers' WebGPU does, imitated on Chromium's software adapter.
 import { expect, test } from './support/fixtures.ts';
-import { expectNativePicture, finished, openWidget, QUICK, setAttributes } from './support/widgets.ts';
+import { expectNativePicture, finished, openWidget, setAttributes, tinyPicture } from './support/widgets.ts';
 import { inWorkers, workerOf } from './support/workers.ts';
 
-const SHORT = { ...QUICK, steps: 2 };
-const ON_GPU = { ...SHORT, backend: 'webgpu' };
-
 test('no wait is left to a browser that polls the GPU, as Firefox does', async ({ gpuPage, site }) => {
+  const { web, native } = tinyPicture(site);
   // Here there is no poll at all: finished work is seen only at a later submission.
   await inWorkers(gpuPage, () => {
     const finishedWork: (() => void)[] = [];
@@ -26,11 +24,12 @@ test('no wait is left to a browser that polls the GPU, as Firefox does', async (
       });
     }
   });
-  const widget = await openWidget(gpuPage, site, { ...ON_GPU, readouts: '' });
-  expect((await expectNativePicture(widget, SHORT)).backend).toBe('webgpu');
+  const widget = await openWidget(gpuPage, site, { ...web, backend: 'webgpu', readouts: '' });
+  expect((await expectNativePicture(widget, native)).backend).toBe('webgpu');
 });
 
 test('a fault after start-up is heard with no `onuncapturederror`, as in Safari 26', async ({ gpuPage, site }) => {
+  const { web, native } = tinyPicture(site);
   await inWorkers(gpuPage, () => {
     Reflect.deleteProperty(GPUDevice.prototype, 'onuncapturederror');
     const dispatch = Reflect.get(GPUComputePassEncoder.prototype, 'dispatchWorkgroups');
@@ -39,17 +38,18 @@ test('a fault after start-up is heard with no `onuncapturederror`, as in Safari 
       else dispatch.apply(this, size);
     };
   });
-  const widget = await openWidget(gpuPage, site, ON_GPU);
+  const widget = await openWidget(gpuPage, site, { ...web, backend: 'webgpu' });
   await finished(widget);
   const broken = await workerOf(gpuPage, 'webgpu');
   await broken.evaluate('self.isBroken = true');
   await setAttributes(widget, { seed: 4 });
-  await expectNativePicture(widget, { ...SHORT, seed: 4 });
+  await expectNativePicture(widget, { ...native, seed: 4 });
   expect(gpuPage.workers()).not.toContain(broken);
 });
 
 test('a GPU that computes rightly but draws nothing leaves the CPU', async ({ gpuPage, site }) => {
+  const { web, native } = tinyPicture(site);
   await inWorkers(gpuPage, () => (GPURenderPassEncoder.prototype.draw = () => undefined));
-  const report = await expectNativePicture(await openWidget(gpuPage, site, ON_GPU), SHORT);
+  const report = await expectNativePicture(await openWidget(gpuPage, site, { ...web, backend: 'webgpu' }), native);
   expect(report).toMatchObject({ backend: 'cpu', fallback: expect.stringContaining('canvas') });
 });

@@ -6,7 +6,7 @@ import { expect, test } from './support/fixtures.ts';
 import { decodeDataUrl, difference, nativePicture, type Picture } from './support/pictures.ts';
 import type { Site } from './support/site.ts';
 import { SCRIPT } from './support/widgets.ts';
-import { inWorkers, onlyWorker, withDefaultLimits } from './support/workers.ts';
+import { inWorkers, withDefaultLimits, workerOf } from './support/workers.ts';
 
 type Counts = Record<'dispatches' | 'readbacks' | 'pipelines' | 'buffers', number>;
 
@@ -62,7 +62,7 @@ async function sample(page: Page, expression: string, options: PictureOptions): 
     [expression, options] as const,
   );
   expect(drawn.report?.backend, drawn.report?.fallback).toBe('webgpu');
-  const steps = await onlyWorker(page).evaluate<Counts[]>('frames.splice(0)');
+  const steps = await (await workerOf(page, 'webgpu')).evaluate<Counts[]>('frames.splice(0)');
   expect(steps).toHaveLength(options.steps ?? 0);
   return [decodeDataUrl(drawn.url), steps];
 }
@@ -97,6 +97,7 @@ test('a steady step has at most 30 dispatches, and no readback, new pipeline or 
   expect(new Set(dispatches).size).toBe(1);
 });
 
+// This fails if wgpu ever alters a shader's text, or goes round the methods that worker/pipelines.ts replaces.
 test('loading a model compiles its pipelines off the GPU thread, and each once', async ({ gpuPage, site }) => {
   await inWorkers(gpuPage, () => {
     const made: string[] = [];
@@ -112,7 +113,7 @@ test('loading a model compiles its pipelines off the GPU thread, and each once',
   await gpuPage.goto(site.page(SCRIPT));
   const load = async (name: string): Promise<string[]> => {
     await gpuPage.evaluate(async (it) => (await Conjoin.loadModel(it, { backend: 'webgpu' })).backend, name);
-    return onlyWorker(gpuPage).evaluate<string[]>('made.splice(0)');
+    return (await workerOf(gpuPage, 'webgpu')).evaluate<string[]>('made.splice(0)');
   };
   const [scenes, faces] = [await load('scenes'), await load('faces')];
   for (const made of [scenes, faces]) expect(new Set(made)).toEqual(new Set(['createComputePipelineAsync']));
@@ -149,5 +150,5 @@ test('the largest expression that the limits allow samples within the default li
   expect(difference(picture, nativePicture(expression, options))).toBeLessThan(1);
   expect(steps.at(-1)?.readbacks).toBe(0);
   expect(mostDispatches(steps)).toBeLessThanOrEqual(30);
-  expect(await onlyWorker(gpuPage).evaluate('granted.maxStorageBufferBindingSize')).toBe(128 * 2 ** 20);
+  expect(await (await workerOf(gpuPage, 'webgpu')).evaluate('granted.maxStorageBufferBindingSize')).toBe(128 * 2 ** 20);
 });

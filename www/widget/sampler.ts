@@ -35,10 +35,6 @@ const Mirrored = ElementBase as new () => HTMLElement & AttributeProperties;
 export class ConjoinSampler extends Mirrored {
   static readonly observedAttributes = Object.keys(ATTRIBUTES);
 
-  static {
-    mirrorAttributes(this.prototype);
-  }
-
   declare addEventListener: (<Type extends keyof EventMap>(
     type: Type,
     listener: (event: EventMap[Type]) => void,
@@ -241,3 +237,6 @@ export class ConjoinSampler extends Mirrored {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 }
+
+// Not in a static block, which a Safari that is too old to draw could not even read.
+mirrorAttributes(ConjoinSampler.prototype);

@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { expect, type Locator, type Page } from '@playwright/test';
 
 import type { Report } from '../../../www/api/index.ts';
 import type { ConjoinSampler } from '../../../www/widget/index.ts';
+import { tinyModel } from './models.ts';
 import { canvasPicture, difference, nativePicture, reportedPicture } from './pictures.ts';
 import type { Site } from './site.ts';
 
@@ -11,6 +13,12 @@ export const PLACED = 'red cube at (0.25, 0.6) AND blue sphere at (0.7, 0.4) AND
 export const QUICK = { expression: 'red cube at (0.3, 0.5)', seed: 3, steps: 3 };
 
 export type Attributes = Record<string, string | number>;
+
+/** A quick picture of the tiny model: the attributes for a widget, and those for the native program. */
+export function tinyPicture(site: Site): { web: Attributes & { model: string }; native: Attributes } {
+  const native = { expression: 'red', seed: 3, steps: 3, model: tinyModel() };
+  return { native, web: { ...native, model: site.file('/tiny.safetensors', readFileSync(native.model)) } };
+}
 
 export function widgetTag(attributes: Attributes): string {
   const quote = (value: string | number): string => String(value).replaceAll('&', '&amp;').replaceAll('"', '&quot;');

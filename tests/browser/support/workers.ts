@@ -42,11 +42,9 @@ export async function withCores(page: Page, cores: number): Promise<void> {
   await page.addInitScript((value) => Object.defineProperty(navigator, 'hardwareConcurrency', { value }), cores);
 }
 
-/** The page takes the software adapter for a real GPU. */
-export async function asHardware(page: Page): Promise<void> {
-  await page.addInitScript(() =>
-    Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false }),
-  );
+/** For a page or a worker, which then takes the software adapter for a real GPU. */
+export function asHardware(): void {
+  Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });
 }
 
 /** Call before the worker starts. The function that it gives reads the size of the worker's wasm memory. */
