@@ -1,6 +1,7 @@
 // `conjoin page`: one HTML file that holds the widget, a model and an expression. It runs from dist/module/.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { modules } from 'virtual:shipped';
 
 import { loadModel, shippedModels } from '../www/api/index.ts';
 import { type Command, type Flags, requestOf, SAMPLING_USAGE, writeWhole } from './command.ts';
@@ -26,12 +27,8 @@ async function check(file: Uint8Array, attributes: Flags): Promise<void> {
 }
 
 function html(title: string, model: Uint8Array, attributes: Flags): string {
-  const modules = ['conjoin-cpu.wasm', 'conjoin-webgpu.wasm'].map((path) => ({
-    path,
-    bytes: readFileSync(inDist(path)),
-  }));
-  const code =
-    packFiles([...modules, { path: PACKED_MODEL, bytes: model }]) + readFileSync(inDist('conjoin.js'), 'utf8');
+  const files = Object.values(modules).map(({ path }) => ({ path, bytes: readFileSync(inDist(path)) }));
+  const code = packFiles([...files, { path: PACKED_MODEL, bytes: model }]) + readFileSync(inDist('conjoin.js'), 'utf8');
   const pairs = Object.entries(attributes).map(([name, value = '']) => `${name}="${escapeHtml(value)}"`);
   return `<!doctype html>
 <html lang="en">

@@ -4,7 +4,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{Engine, Model};
 use crate::expression::Expression;
-use crate::job::Job;
+use crate::job::{Job, JobError};
 use crate::model;
 use crate::sampling::{Method, Options};
 
@@ -27,12 +27,22 @@ async fn sample(model: &model::Model, expression: &Expression, method: Method) {
     while !job.is_done() && job.step().await.is_ok() {}
 }
 
+/// One step of a job that any model accepts, even one that cannot be guided.
+fn simplest_job(model: &model::Model) -> Result<Job, JobError> {
+    let options = Options { steps: Some(1), guidance: Some(1.0), method: Some(Method::Sum), ..Options::default() };
+    Job::new(model, &Expression::And(examples(model, 1)), options, 0, 1)
+}
+
 async fn typical_work(model: &model::Model) {
-    sample(model, &Expression::And(examples(model, 3)), Method::Sum).await;
+    let concepts = if model.has_unconditional() { 3 } else { 1 };
+    sample(model, &Expression::And(examples(model, concepts)), Method::Sum).await;
 }
 
 async fn every_kernel(model: &model::Model) {
     _ = model.answer().await;
+    if let Ok(mut job) = simplest_job(model) {
+        _ = job.finish().await;
+    }
     let mut terms = examples(model, 2);
     let negated = terms.pop().map(|term| Expression::Not(term.into()));
     let either = negated.map(|term| Expression::Or(terms.into_iter().chain([term]).collect()));
@@ -48,7 +58,12 @@ impl Engine {
         self.screen.kernels().rehearse(every_kernel(&model.0)).await
     }
 
-    /// The same, for [`tune`](Self::tune).
+    #[wasm_bindgen(js_name = testJob)]
+    pub fn test_job(&self, model: &Model) -> Result<super::Job, JsValue> {
+        Ok(super::Job::new(simplest_job(&model.0)?))
+    }
+
+    /// The shaders for [`tune`](Self::tune).
     #[wasm_bindgen(js_name = tuningShaders)]
     pub async fn tuning_shaders(&self, model: &Model) -> Vec<String> {
         self.screen.kernels().rehearse_tuning(async || typical_work(&model.0).await).await

@@ -76,7 +76,10 @@ test('a version 1 file, which has no such answer, runs on a GPU that agrees with
 });
 
 for (const backend of ['cpu', 'webgpu']) {
-  test(`a picture that is not square keeps its shape on ${backend}`, async ({ gpuPage, site }) => {
+  test(`a picture that is not square keeps its shape on ${backend}, and so does a panorama`, async ({
+    gpuPage,
+    site,
+  }) => {
     const native = { expression: 'red', steps: 2, model: wideModel() };
     const model = site.file('/wide.safetensors', readFileSync(native.model));
     const widget = await openWidget(gpuPage, site, { ...native, model, backend, style: '--conjoin-size: 240px' });
@@ -87,6 +90,14 @@ for (const backend of ['cpu', 'webgpu']) {
       height: 16,
       size: 24,
     });
+
+    const panorama = { width: 60, height: 20 };
+    await setAttributes(widget, { ...panorama, style: '' });
+    expect(await expectNativePicture(widget, { ...native, ...panorama })).toMatchObject({
+      backend,
+      settings: panorama,
+    });
+    expect(await widget.boundingBox()).toMatchObject({ width: 768, height: 256 });
   });
 }
 

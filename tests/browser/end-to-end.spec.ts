@@ -1,10 +1,21 @@
+import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 
 import type { Backend } from '../../www/api/index.ts';
+import type { ConjoinSampler } from '../../www/widget/index.ts';
 import { expect, test } from './support/fixtures.ts';
+import { storybookModel } from './support/models.ts';
 import { canvasPicture, colourAt, decodeDataUrl, difference, nativePicture, type Picture } from './support/pictures.ts';
 import type { Site } from './support/site.ts';
-import { finished, PLACED, SCRIPT, widgetTag } from './support/widgets.ts';
+import {
+  expectNativePicture,
+  finished,
+  openWidget,
+  PLACED,
+  SCRIPT,
+  setAttributes,
+  widgetTag,
+} from './support/widgets.ts';
 
 const SEED = 7;
 
@@ -44,4 +55,22 @@ test('noise becomes the picture on WebGPU, and wasm and native give the same one
   const differences = [difference(webgpu, wasm), difference(webgpu, native), difference(wasm, native)];
   console.log(`grey levels between WebGPU and wasm, WebGPU and native, wasm and native: ${differences.join(', ')}`);
   expect(Math.max(...differences)).toBeLessThan(1);
+});
+
+test('a model that reads words gives one picture, and the same maps, everywhere', async ({ gpuPage, site }) => {
+  const attributes = { expression: 'a red car in the snow', steps: 2, model: storybookModel() };
+  const widget = await openWidget(gpuPage, site, {
+    ...attributes,
+    model: site.file('/words.safetensors', readFileSync(attributes.model)),
+  });
+  const seen = [];
+  for (const backend of ['cpu', 'webgpu']) {
+    await setAttributes(widget, { backend });
+    expect((await expectNativePicture(widget, attributes)).backend).toBe(backend);
+    const maps = await widget.evaluate((sampler: ConjoinSampler) => sampler.attention());
+    expect(maps.map(({ word }) => word)).toEqual(['red', 'car', 'snow']);
+    for (const { values, width, height } of maps) expect(values).toHaveLength(width * height);
+    seen.push(maps.flatMap(({ values }) => values));
+  }
+  expect(seen[1]).toEqual(seen[0]?.map((value): unknown => expect.closeTo(value, 1)));
 });

@@ -3,7 +3,7 @@ import { platform } from '../engine/platform.ts';
 import type { JobSpec, ModelRequests, Show, Stride } from '../engine/protocol.ts';
 import type { Resident } from '../engine/resident.ts';
 import { ConjoinError, oneOf } from './errors.ts';
-import type { Frame, PictureFrame, PointsOptions, Verdict } from './types.ts';
+import type { Frame, PictureFrame, PointsOptions, Verdict, WordMap } from './types.ts';
 
 let jobsMade = 0;
 
@@ -93,6 +93,11 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
 }
 
 export class PictureSampling extends Sampling<PictureFrame> {
+  /** Finishes, and gives a map of where the model looked for each word that names something, if it reads words. */
+  attention(): Promise<WordMap[]> {
+    return this.askFinished('attention', [this.job]);
+  }
+
   /** Finishes, and gives the picture as a PNG that carries its recipe. */
   async png(): Promise<Blob> {
     return new Blob([await this.askFinished('png', [this.job])], { type: 'image/png' });

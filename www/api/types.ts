@@ -18,6 +18,7 @@ export type {
   Solver,
   Verdict,
   Vocabulary,
+  WordMap,
 } from './generated.ts';
 
 export type Backend = 'webgpu' | 'cpu';

@@ -17,7 +17,6 @@ function fit(): void {
   if (!picture) return;
   const controls = widget.getBoundingClientRect().height - picture.getBoundingClientRect().height;
   widget.style.setProperty('--controls', `${Math.round(controls)}px`);
-  widget.style.setProperty('--aspect', String(picture.width / picture.height));
 }
 
 fit();

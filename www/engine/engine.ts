@@ -9,8 +9,9 @@ import type { EngineRequests, MixtureSpec, ModelRequests, Payload } from './prot
 
 /** How long an engine outlives its last model, so that a site that swaps pages does not restart it each time. */
 const LINGER_MS = 30_000;
-/** Each holds its own copy of the weights. */
 const MOST_CPU_ENGINES = 4;
+/** Each engine holds its own copy of the weights, at several times the file's size. A larger model gets one. */
+const MOST_COPIED_BYTES = 16e6;
 
 /** Which of the page's engines: the GPU's, or one of the CPU's, counted from 0. */
 export type Seat = 'webgpu' | number;
@@ -36,7 +37,11 @@ export interface Lease {
 const engines = new Map<Seat, Engine>();
 
 export const backendAt = (seat: Seat): Backend => (seat === 'webgpu' ? seat : 'cpu');
-export const cpuSeats = (): number => Math.min(platform.cores(), MOST_CPU_ENGINES);
+
+export function cpuSeatsFor(file: Payload): number {
+  const size = file instanceof Blob ? file.size : file.length;
+  return size > MOST_COPIED_BYTES ? 1 : Math.min(platform.cores(), MOST_CPU_ENGINES);
+}
 
 /** A worker that runs one wasm module, and the models that are loaded in it. */
 export class Engine {

@@ -50,6 +50,11 @@ export class Leases {
     return engineAt(seat, this.life).lease(this.spec);
   }
 
+  async #cpuAgrees(answer: Float32Array): Promise<boolean | undefined> {
+    const lease = await this.#take(0);
+    return (await lease.ask('check', [answer]).finally(() => lease.release())).agrees;
+  }
+
   async #takeGpu(): Promise<Lease> {
     const objection = await objectionToGpu('webgpu');
     if (objection !== undefined) throw new GpuObjection(objection);
@@ -61,7 +66,7 @@ export class Leases {
       const { answer, agrees } = await lease.ask('check', []);
       if (agrees) return lease;
       // The CPU stands in for a file that has no known answer, and can tell a wrong GPU from a wrong file.
-      if ((await (await this.at(0)).ask('check', [answer])).agrees) {
+      if (await this.#cpuAgrees(answer)) {
         if (agrees === undefined) return lease;
         throw new ConjoinError('ModelError', STALE);
       }

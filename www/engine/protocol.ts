@@ -13,6 +13,7 @@ import type {
   Redrawing,
   Report,
   Verdict,
+  WordMap,
 } from '../api/types.ts';
 
 /** A file's contents. A string is gzip in base64, which is left to the worker because it is slow to unpack. */
@@ -58,6 +59,7 @@ export interface ModelRequests {
   advance(job: JobSpec, from: number, stride: Stride): WorkerFrame;
   lifts(job: JobSpec): Float32Array;
   verdicts(job: JobSpec, ofSampled: boolean): Verdict[];
+  attention(job: JobSpec): WordMap[];
   png(job: JobSpec): Uint8Array<ArrayBuffer>;
   endJob(id: number): void;
   conjunction(text: string, grid: Grid): Float32Array;

@@ -2,7 +2,7 @@ import { ConjoinError } from '../api/errors.ts';
 import type { Backend, BackendChoice, LoadOptions, MixtureInfo, Report } from '../api/types.ts';
 import { abortable, unheeded } from './abortable.ts';
 import { downloadEvents, progressOf } from './downloads.ts';
-import { cpuSeats, type Lease, type ModelSpec, type Seat } from './engine.ts';
+import { cpuSeatsFor, type Lease, type ModelSpec, type Seat } from './engine.ts';
 import { discard, moduleFile, type SourceFile } from './files.ts';
 import { objectionToGpu } from './gpu.ts';
 import { GpuObjection, Leases } from './leases.ts';
@@ -15,9 +15,9 @@ const UNTRIED = 'WebGPU has not been timed yet';
 const running = new Map<number, Seat>();
 
 /** The CPU engine with the least to do. Of equals it is the first, so that another starts only for pictures that overlap. */
-function freestSeat(): number {
+function freestSeat(seats: number): number {
   const taken = [...running.values()];
-  const loads = Array.from({ length: cpuSeats() }, (_, seat) => taken.filter((it) => it === seat).length);
+  const loads = Array.from({ length: seats }, (_, seat) => taken.filter((it) => it === seat).length);
   return loads.indexOf(Math.min(...loads));
 }
 
@@ -27,6 +27,7 @@ export class Resident {
   readonly #life = new AbortController();
   readonly #leases: Leases;
   readonly #seats = new Map<number, Seat>();
+  #cpuSeats = 1;
   #isOnGpu = false;
   /** Why it is not on the GPU, although that was allowed. */
   #fallback?: string;
@@ -40,7 +41,7 @@ export class Resident {
         ? { key: source.file.key, contents: source.file.read(this.signal).then((network) => ({ network })) }
         : { key: source, contents: Promise.resolve(source) };
     // The download starts while the adapter is looked for. The engine reports its failure.
-    unheeded(spec.contents);
+    unheeded(spec.contents.then((it) => (this.#cpuSeats = 'network' in it ? cpuSeatsFor(it.network) : 1)));
     this.#leases = new Leases(spec, this.signal);
   }
 
@@ -74,7 +75,7 @@ export class Resident {
   }
 
   get parallel(): number {
-    return this.#isOnGpu ? 1 : cpuSeats();
+    return this.#isOnGpu ? 1 : this.#cpuSeats;
   }
 
   /** Aborts when the model is disposed of. */
@@ -108,7 +109,7 @@ export class Resident {
   ): Promise<WorkerFrame & { report: Report }> {
     signal.throwIfAborted();
     const { id } = job;
-    if (!this.#seats.has(id)) this.#seat(id, this.#isOnGpu ? 'webgpu' : 'file' in this.source ? freestSeat() : 0);
+    if (!this.#seats.has(id)) this.#seat(id, this.#isOnGpu ? 'webgpu' : freestSeat(this.#cpuSeats));
     const frame = await this.call('advance', [job, from, stride], { job: id, signal }).catch((error: unknown) => {
       running.delete(id);
       throw error;
@@ -159,7 +160,7 @@ export class Resident {
     } catch (error) {
       if (!(error instanceof GpuObjection)) throw error;
       [this.#isOnGpu, this.#fallback] = [false, error.message];
-      if (job !== undefined && this.#seats.has(job)) this.#seat(job, freestSeat());
+      if (job !== undefined && this.#seats.has(job)) this.#seat(job, freestSeat(this.#cpuSeats));
       return this.#leaseFor(job);
     }
   }

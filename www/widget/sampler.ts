@@ -101,6 +101,11 @@ export class ConjoinSampler extends Mirrored {
     return this.#whenDone((sampling) => sampling.verdicts(of));
   }
 
+  /** Where the model looked for each word, if it reads words. */
+  attention(): Promise<Api.WordMap[]> {
+    return this.#whenDone((sampling) => sampling.attention());
+  }
+
   connectedCallback(): void {
     // A property that was set before this class was defined hides the class's own.
     for (const name of [...ConjoinSampler.observedAttributes.map(propertyOf), 'modelFile']) {
@@ -174,6 +179,7 @@ export class ConjoinSampler extends Mirrored {
   async #sample(model: Model, { expression, options }: PictureRequest, signal: AbortSignal): Promise<Api.Report> {
     await this.#visibility.whenOpen(signal);
     this.#enter('sampling');
+    this.#view.expect(options.width ?? model.info.width, options.height ?? model.info.height);
     // On the same seed the guess stays close to the last picture, where noise would flash.
     const preview = options.preview ?? (this.#report?.seed === options.seed ? 'guess' : 'noise');
     const isStill = matchMedia('(prefers-reduced-motion: reduce)').matches;

@@ -18,7 +18,7 @@ export class View {
   readonly #message = element('p', { part: 'message', role: 'alert' });
   readonly #retry = element('button', { part: 'button retry', type: 'button' }, 'Retry');
   readonly #error = element('div', { part: 'error', hidden: '' }, this.#message, this.#retry);
-  readonly #picture = element('div', { part: 'picture' }, this.#canvas, this.#poster, this.#progress, this.#error);
+  readonly #root: ShadowRoot;
   readonly #controls: Controls;
   #hasPicture = false;
 
@@ -28,7 +28,9 @@ export class View {
   ) {
     this.#controls = new Controls(host);
     this.#retry.addEventListener('click', onRetry);
-    attachShadow(host, css).append(this.#picture, this.#controls.root);
+    const picture = element('div', { part: 'picture' }, this.#canvas, this.#poster, this.#progress, this.#error);
+    this.#root = attachShadow(host, css);
+    this.#root.append(picture, this.#controls.root);
     this.showAttributes();
   }
 
@@ -56,10 +58,20 @@ export class View {
     this.#hasPicture = this.#poster.hidden = true;
   }
 
+  /** Takes the shape of the first picture before it is drawn, so that the page moves as early as it can. */
+  expect(width: number, height: number): void {
+    if (!this.#hasPicture && width > 0 && height > 0) this.#reshape(width / height);
+  }
+
   #resize(width: number, height: number): void {
     if (this.#canvas.width === width && this.#canvas.height === height) return;
     Object.assign(this.#canvas, { width, height });
-    this.#picture.style.aspectRatio = `${width} / ${height}`;
+    this.#reshape(width / height);
+  }
+
+  #reshape(aspect: number): void {
+    const rule = this.#root.adoptedStyleSheets[0]?.cssRules[0] as CSSStyleRule | undefined;
+    rule?.style.setProperty('--aspect', String(aspect));
   }
 
   /** A `total` of 0 is unknown. */

@@ -1,5 +1,5 @@
 // The known answer is read from a buffer. This checks the rest of the way, from a buffer to the picture on show.
-import type { Model } from '../../../pkg/cpu/conjoin.js';
+import type { Job } from '../../../pkg/cpu/conjoin.js';
 import { ConjoinError } from '../../api/errors.ts';
 import type { Screen } from './session.ts';
 
@@ -14,8 +14,8 @@ function pixelsOf(image: ImageBitmap): Uint8ClampedArray {
   return context?.getImageData(0, 0, width, height).data ?? new Uint8ClampedArray();
 }
 
-export async function checkCanvas(model: Model, { engine, canvas }: Screen): Promise<void> {
-  const job = model.start('', { steps: 1 }, 0, 1);
+/** Finishes the job, and frees it. */
+export async function checkCanvas(job: Job, { engine, canvas }: Screen): Promise<void> {
   try {
     const png = new Blob([(await job.png()) as Uint8Array<ArrayBuffer>]);
     engine.draw(job, false);

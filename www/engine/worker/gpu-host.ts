@@ -1,4 +1,4 @@
-import type { Engine, Model } from '../../../pkg/cpu/conjoin.js';
+import type { Engine, Job, Model } from '../../../pkg/cpu/conjoin.js';
 import type { ModelRequests, Payload } from '../protocol.ts';
 import { checkCanvas } from './canvas-check.ts';
 import { claimTimestamps, Device } from './device.ts';
@@ -9,6 +9,7 @@ interface GpuEngine extends Engine {
   device(): GPUDevice;
   shaders(model: Model): Promise<string[]>;
   tuningShaders(model: Model): Promise<string[]>;
+  testJob(model: Model): Job;
   tune(model: Model): Promise<void>;
 }
 
@@ -38,7 +39,7 @@ export class GpuHost extends Host {
       }
       await pipelines.compile(await engine.shaders(model));
       if (this.#latency !== undefined) return this.#latency;
-      await checkCanvas(model, this.screen);
+      await checkCanvas(engine.testJob(model), this.screen);
       await engine.settle();
       const began = performance.now();
       await engine.settle();

@@ -8,6 +8,7 @@ import type {
   Recipe,
   Redrawing,
   Verdict,
+  WordMap,
 } from '../../api/types.ts';
 import type { Answers, JobSpec, ModelRequests, Stride, WorkerFrame } from '../protocol.ts';
 import type { Pace } from './pace.ts';
@@ -52,8 +53,8 @@ export class Session implements Answers<ModelRequests> {
     return { answer, agrees: this.model.agrees(answer, other) };
   }
 
-  async time({ expression, settings: { method } }: JobSpec): Promise<number> {
-    const job = this.model.start(expression, { method, steps: TIMED_STEPS }, 0, 1);
+  async time({ expression, settings: { method, guidance } }: JobSpec): Promise<number> {
+    const job = this.model.start(expression, { method, guidance, steps: TIMED_STEPS }, 0, 1);
     const times = [];
     while (times.length < TIMED_STEPS) {
       const began = performance.now();
@@ -95,6 +96,10 @@ export class Session implements Answers<ModelRequests> {
 
   verdicts(spec: JobSpec, ofSampled: boolean): Promise<Verdict[]> {
     return this.#job(spec).verdicts(ofSampled) as Promise<Verdict[]>;
+  }
+
+  attention(spec: JobSpec): Promise<WordMap[]> {
+    return this.#job(spec).attention() as Promise<WordMap[]>;
   }
 
   png(spec: JobSpec): Promise<Uint8Array<ArrayBuffer>> {
