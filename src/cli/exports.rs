@@ -12,7 +12,7 @@ use crate::job::{Job, Report};
 use crate::model::Model;
 use crate::picture::Picture;
 use crate::sampling::Options;
-use crate::sampling::verdict::Verdict;
+use crate::sampling::verdict::{Outcome, Verdict};
 use crate::{files, wait};
 
 const MAX_SCALE: f32 = 64.0;
@@ -161,7 +161,11 @@ impl Exports {
             ("guess".into(), cells(&|moment| moment.guess.clone())),
         ];
         for (index, Verdict { concept, outcome, .. }) in wait(job.sampled_verdicts())?.into_iter().enumerate() {
-            let outcome = format!("{outcome:?}").to_lowercase();
+            let outcome = match outcome {
+                Outcome::Holds => "present",
+                Outcome::Fails => "absent",
+                Outcome::Unsure => "unsure",
+            };
             rows.push((format!("{concept} ({outcome})"), cells(&|moment| moment.terms[index].clone())));
         }
         let key = format!(

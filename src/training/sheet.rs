@@ -5,11 +5,12 @@ use anyhow::Result;
 use super::checkpoint::Progress;
 use crate::expression::Expression;
 use crate::job::Job;
+use crate::kernels::cpu::Simd;
 use crate::model::Model;
 use crate::picture::Picture;
 use crate::sampling::{Method, Options};
 use crate::worlds::AnyVocabulary;
-use crate::{cores, device, figure, wait};
+use crate::{cores, figure, wait};
 
 const SEEDS: usize = 6;
 /// With more concepts than this, each sheet takes up where the last left off.
@@ -30,14 +31,15 @@ pub fn draw(bytes: &[u8], progress: &Progress) -> Result<Picture> {
     };
     let concepts: Vec<_> = concepts.into_iter().map(Expression::from).collect();
     let rows: Vec<_> = [Expression::And(Vec::new())].into_iter().chain(in_turn(&concepts, progress.sheets)).collect();
-    let load = || Model::network(bytes, device::sampling()).expect("the model has just been sealed");
+    // On the CPU in every build: a GPU that is training cannot be started again for the sampling kernels.
+    let load = || Model::network(bytes, Box::new(Simd)).expect("the model has just been sealed");
     let sample = |model: &Model, cell: usize| {
         let options = Options { method: Some(Method::Sum), ..Options::default() };
         let picture = wait(Job::new(model, &rows[cell / SEEDS], options, (cell % SEEDS) as u64, 1)?.picture())?;
         Ok(figure::scaled(&picture, (HEIGHT / picture.height()).max(1) as f32))
     };
     let cells: Vec<_> =
-        cores::map_with(device::lanes(), 0..rows.len() * SEEDS, load, sample).into_iter().collect::<Result<_>>()?;
+        cores::map_with(cores::count(), 0..rows.len() * SEEDS, load, sample).into_iter().collect::<Result<_>>()?;
     let names = ["(no concept)".into()].into_iter().chain(rows[1..].iter().map(Expression::canonical));
     let body = figure::named_rows(&names.zip(cells.chunks(SEEDS).map(Vec::from)).collect::<Vec<_>>());
     let title = format!("Step {}, seeds 0 to {}", progress.steps, SEEDS - 1);
