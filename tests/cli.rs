@@ -4,6 +4,7 @@ mod cli {
     mod figures;
     mod imports;
     mod safety;
+    mod storybook;
     mod version_1;
 }
 

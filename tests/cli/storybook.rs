@@ -1,0 +1,37 @@
+//! Sentences, and pictures larger than the model's own.
+
+use crate::Shell;
+
+#[test]
+fn any_model_draws_a_larger_picture_that_its_png_draws_again() {
+    let shell = Shell::new();
+    shell.run("sample|red cube IN (0, 0, 0.5, 1)|--width|200|--height|130|--steps|2|--why|why.png|--out|wide.png");
+    shell.run("sample|--from|wide.png|--out|again.png");
+    assert_eq!(shell.picture("wide.png").dimensions(), (200, 130));
+    assert_eq!(shell.read("wide.png"), shell.read("again.png"));
+
+    shell.refuses("sample|cube|--width|2049|--out|no.png", "to 2048, not 2049");
+    shell.refuses("sample|cube|--width|256|--method|grounded|--out|no.png", "use logic");
+    shell.refuses("sample|cube|--corrector|attend-and-excite|--out|no.png", "reads sentences");
+    let crowd = "red AND green AND blue AND cube AND sphere";
+    shell.refuses(&format!("sample|{crowd}|--width|2048|--height|512|--out|no.png"), "room for 5 predictions");
+}
+
+#[test]
+fn a_storybook_is_painted_trained_sampled_and_judged() {
+    let shell = Shell::new();
+    assert!(shell.run("render|--world|storybook|--out|page.png").contains("\"caption\""));
+    shell.run("train|--world|storybook|--steps|1|--batch|2|--default-steps|1|--out|book.safetensors");
+
+    let book = "--model|book.safetensors";
+    let printed = shell.run(&format!("sample|A puppy, grinning! AND NOT night|{book}|--width|192|--out|dog.png"));
+    assert!(printed.contains("read `puppy` as `dog`") && printed.contains("`grinning`"), "{printed}");
+    shell.refuses(&format!("sample|xyzzy|{book}|--out|no.png"), "try dog");
+
+    // A model that has learned nothing draws nothing.
+    shell.run(&format!("eval|{book}|--topics|two,not-time|--tasks|1|--first-sigma|20|--out|results"));
+    let rows = shell.json("results/results.json")["rows"].as_array().unwrap().clone();
+    assert_eq!(rows.len(), 6);
+    assert!(rows.iter().all(|row| row["accuracy"] == 0.0));
+    assert!(shell.run(&format!("eval|{book}|--expression|two dogs|--tasks|1")).contains("| two dogs | 0.0 |"));
+}
