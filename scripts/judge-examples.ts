@@ -1,16 +1,19 @@
 // Judges the playground's examples against their captions, with `conjoin eval`, which reads pixels alone.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { NATIVE } from '../tests/browser/support/pictures.ts';
+import { NATIVE, nativePicture, type Picture } from '../tests/browser/support/pictures.ts';
 import type { Claim, Example } from '../www/playground/examples/example.ts';
+import { SHIPPED_EXAMPLES } from '../www/playground/examples/index.ts';
 import { attributeOf } from '../www/widget/attributes.ts';
 import { ROOT } from './site/paths.ts';
 
 /** Enough for the classifier that judges faces. */
 const FACES = 2000;
+
+const PANORAMA = 'runs from sand to snow';
 
 /** A line of `verdicts.jsonl`. */
 interface Judged {
@@ -21,7 +24,12 @@ interface Judged {
   once?: boolean;
 }
 
-const CHECKS: Record<Claim, (picture: Judged) => boolean> = {
+const fileOf = (model: string): string => join(ROOT, 'models', `${model}.safetensors`);
+
+export const attributesOf = ({ settings = {} }: Example): Record<string, string | number> =>
+  Object.fromEntries(Object.entries(settings).map(([name, value]) => [attributeOf(name), value]));
+
+const CHECKS: Record<Exclude<Claim, typeof PANORAMA>, (picture: Judged) => boolean> = {
   holds: ({ passes }) => passes,
   'holds once': ({ once }) => once === true,
   'one side holds': ({ passes, concepts }) => passes && concepts.filter(Boolean).length === 1,
@@ -29,12 +37,48 @@ const CHECKS: Record<Claim, (picture: Judged) => boolean> = {
   'fails or has copies': ({ once }) => once === false,
 };
 
+/** Whether a model's network can read a conjunction, as those of format version 1 cannot. */
+const hasJoint = (model: string): boolean =>
+  spawnSync(NATIVE, [
+    'eval',
+    '--model',
+    fileOf(model),
+    '--expression=red AND blue',
+    '--method=joint',
+    '--tasks=1',
+    '--steps=1',
+  ]).status === 0;
+
+/** The examples that the page offers, for each model in models/. */
+export const JUDGED = Object.entries(SHIPPED_EXAMPLES)
+  .filter(([model]) => existsSync(fileOf(model)))
+  .map(([model, all]): [string, Example[]] => [
+    model,
+    all.filter(({ settings }) => settings?.method !== 'joint' || hasJoint(model)),
+  ]);
+
+/** The picture that an example draws at a seed. */
+export const pictureOf = (model: string, example: Example, seed: number): Picture =>
+  nativePicture(example.expression, { ...attributesOf(example), seed, model: fileOf(model) });
+
+function runsFromSandToSnow({ width, height, data }: Picture): boolean {
+  const groundAt = (x: number): { red: number; blue: number } => {
+    const row = 4 * (height - 2) * width;
+    const pixels = Array.from({ length: width / 4 }, (_, at) => row + 4 * (x * width + at));
+    const mean = (channel: number): number =>
+      pixels.reduce((sum, at) => sum + data.readUInt8(at + channel), 0) / pixels.length;
+    return { red: mean(0), blue: mean(2) };
+  };
+  const [left, right] = [groundAt(0), groundAt(0.75)];
+  return left.red > left.blue + 50 && right.blue > right.red && right.red > 170;
+}
+
 /** For each example, whether its picture bears out its claim, at each seed from 0 to below `seedsFor` it. */
 export function judgeExamples(model: string, examples: Example[], seedsFor: (example: Example) => number): boolean[][] {
   const folder = mkdtempSync(join(tmpdir(), 'conjoin-'));
-  const flagsOf = ({ settings = {} }: Example): string[] =>
-    Object.entries(settings).map(([name, value]) => `--${attributeOf(name)}=${value}`);
-  const common = ['eval', '--model', join(ROOT, 'models', `${model}.safetensors`), '--out', join(folder, 'out')];
+  const flagsOf = (example: Example): string[] =>
+    Object.entries(attributesOf(example)).map(([name, value]) => `--${name}=${value}`);
+  const common = ['eval', '--model', fileOf(model), '--out', join(folder, 'out')];
   const verdicts = new Map<Example, boolean[]>();
   try {
     if (model === 'faces') {
@@ -44,16 +88,26 @@ export function judgeExamples(model: string, examples: Example[], seedsFor: (exa
     }
     // Examples with the same settings share a run, and so the classifier that it trains.
     for (const example of examples) {
+      if (example.claim === PANORAMA) {
+        verdicts.set(
+          example,
+          Array.from({ length: seedsFor(example) }, (_, seed) => runsFromSandToSnow(pictureOf(model, example, seed))),
+        );
+      }
       if (verdicts.has(example)) continue;
       const alike = examples.filter((other) => flagsOf(other).join() === flagsOf(example).join());
       const tasks = `--tasks=${Math.max(...alike.map(seedsFor))}`;
       const expressions = alike.map(({ expression }) => `--expression=${expression}`);
-      execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], { stdio: 'pipe', encoding: 'utf8' });
+      execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], {
+        stdio: 'pipe',
+        encoding: 'utf8',
+      });
       const lines = readFileSync(join(folder, 'out', 'verdicts.jsonl'), 'utf8')
         .trim()
         .split('\n');
       const pictures = lines.map((line) => JSON.parse(line) as Judged).sort((a, b) => a.seed - b.seed);
       for (const judged of alike) {
+        if (judged.claim === PANORAMA) continue;
         verdicts.set(
           judged,
           pictures.filter(({ expression }) => expression === judged.expression).map(CHECKS[judged.claim]),

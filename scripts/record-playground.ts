@@ -6,6 +6,7 @@ import { chromium, type Locator, type Page } from '@playwright/test';
 import { Playground } from '../tests/browser/support/playground.ts';
 import { Site } from '../tests/browser/support/site.ts';
 import type { Point } from '../www/api/types.ts';
+import { OPENING } from '../www/playground/examples/index.ts';
 import { chromiumOptions } from './browsers.ts';
 import { Camera } from './recording/camera.ts';
 import { encodeGif, type Shot } from './recording/gif.ts';
@@ -13,7 +14,7 @@ import { DIST, ROOT } from './site/paths.ts';
 
 const OUT = join(ROOT, 'docs', 'pictures', 'playground.gif');
 const MOST_BYTES = 1_500_000;
-const VIEWPORT = { width: 1040, height: 690 };
+const VIEWPORT = { width: 1040, height: 720 };
 
 async function centreOf(target: Locator): Promise<Point> {
   const { x, y, width, height } = await target.evaluate((element) => element.getBoundingClientRect());
@@ -29,6 +30,14 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
     await camera.change(() => camera.release());
   };
   await camera.develop(7, 1100);
+
+  if (OPENING.model !== 'scenes') {
+    await click(await centreOf(playground.button('NOT')));
+    await camera.develop(3, 1600);
+    await camera.glide(await centreOf(playground.model));
+    await camera.change(async () => void (await playground.model.selectOption('scenes')));
+    await camera.develop(3, 1100);
+  }
 
   await click(await playground.at([0.72, 0.74]));
   await camera.develop(3, 1100);

@@ -1,12 +1,8 @@
-import { join } from 'node:path';
-
-import { judgeExamples } from '../../scripts/judge-examples.ts';
-import { ROOT } from '../../scripts/site/paths.ts';
+import { attributesOf, JUDGED, judgeExamples, pictureOf } from '../../scripts/judge-examples.ts';
 import type { Example } from '../../www/playground/examples/example.ts';
-import { OPENING, SHIPPED_EXAMPLES, stateOf } from '../../www/playground/examples/index.ts';
-import { attributeOf } from '../../www/widget/attributes.ts';
+import { OPENING, stateOf } from '../../www/playground/examples/index.ts';
 import { expect, test } from './support/fixtures.ts';
-import { difference, nativePicture } from './support/pictures.ts';
+import { difference } from './support/pictures.ts';
 import { Playground } from './support/playground.ts';
 
 test('a picture is there on arrival', async ({ page, site }) => {
@@ -16,7 +12,7 @@ test('a picture is there on arrival', async ({ page, site }) => {
   await expect(page.locator('#ran')).toHaveText(/Drawn on CPU by the \w+ method/, { useInnerText: true });
 });
 
-for (const [model, examples] of Object.entries(SHIPPED_EXAMPLES)) {
+for (const [model, examples] of JUDGED) {
   const seedOf = (example: Example): number => stateOf(model, example, 'why').seed;
 
   test(`the judge finds that each example of ${model} bears out its caption`, () => {
@@ -31,14 +27,11 @@ for (const [model, examples] of Object.entries(SHIPPED_EXAMPLES)) {
   test(`each example of ${model} opens on the picture that was judged`, async ({ page, site }) => {
     const playground = await Playground.linked(page, site, { model, seed: 99, steps: 1 });
     for (const example of examples) {
-      const { title, expression, caption, settings = {} } = example;
+      const { title, expression, caption } = example;
       const chip = page.locator('#examples').getByRole('button', { name: title, exact: true });
       await chip.click();
-      const attributes = Object.fromEntries(
-        Object.entries(settings).map(([name, value]) => [attributeOf(name), value]),
-      );
-      const options = { ...attributes, seed: seedOf(example) };
-      const judged = nativePicture(expression, { ...options, model: join(ROOT, 'models', `${model}.safetensors`) });
+      const options = { ...attributesOf(example), seed: seedOf(example) };
+      const judged = pictureOf(model, example, options.seed);
       expect(difference(await playground.draws(expression, options), judged), title).toBeLessThan(1);
       await expect(chip).toHaveAttribute('aria-pressed', 'true');
       await expect(page.locator('#caption')).toHaveText(caption.replaceAll('`', ''));

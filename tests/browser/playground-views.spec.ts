@@ -1,10 +1,16 @@
-import { AxeBuilder } from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
-
 import type { Point } from '../../www/api/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { difference, type Picture } from './support/pictures.ts';
-import { DESKTOP, expectNative, fragment, PHONE, pictureOn, Playground, STEPS } from './support/playground.ts';
+import {
+  DESKTOP,
+  expectNative,
+  expectSound,
+  fragment,
+  PHONE,
+  pictureOn,
+  Playground,
+  STEPS,
+} from './support/playground.ts';
 import { finished } from './support/widgets.ts';
 
 const APART = 'red cube at (0.25, 0.7) AND blue sphere at (0.75, 0.3)';
@@ -113,12 +119,6 @@ test('`?backend=` chooses where it runs, and the page says which did', async ({ 
     await expect(gpuPage).toHaveURL(new RegExp(`\\?backend=${backend}#.*seed=1`));
   }
 });
-
-async function expectSound(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join()}`)).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize()?.width);
-}
 
 for (const viewport of [PHONE, DESKTOP]) {
   for (const colorScheme of ['light', 'dark'] as const) {

@@ -21,7 +21,11 @@ export function refill(container: HTMLElement, children: Node[]): void {
   (container.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`) ?? container).focus({ preventScroll: true });
 }
 
-export function paint(canvas: HTMLCanvasElement, image: ImageBitmap | ImageData, source: Backend): void {
+export function paint(
+  canvas: HTMLCanvasElement,
+  image: ImageBitmap | ImageData | OffscreenCanvas,
+  source: Backend,
+): void {
   [canvas.width, canvas.height] = [image.width, image.height];
   const context = contextFor(canvas, source);
   if (image instanceof ImageData) context?.putImageData(image, 0, 0);

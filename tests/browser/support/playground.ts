@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 
 import type { Point, Report } from '../../../www/api/index.ts';
@@ -23,6 +24,13 @@ export const pictureOn = async (canvas: Locator): Promise<Picture> =>
 /** The native program is the judge of what an expression and its settings should give. */
 export function expectNative(picture: Picture, expression: string, options: Attributes = {}): void {
   expect(difference(picture, nativePicture(expression, { steps: STEPS, ...options }))).toBeLessThan(1);
+}
+
+/** axe finds nothing, and nothing widens the page. */
+export async function expectSound(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join()}`)).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize()?.width);
 }
 
 /** The playground page, as a visitor handles it. */

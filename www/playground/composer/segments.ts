@@ -32,3 +32,13 @@ export function segments<Value extends string>(
     select: (chosen) => inputs.forEach((input, value) => (input.checked = value === chosen)),
   };
 }
+
+/** A choice of colour. The last has the empty name, and `none` says what that means. */
+export function swatches(colours: string[], none: string, onChoose: (colour: string) => void): Segments<string> {
+  const choices = [...colours, ''].map((value) => {
+    const title = value || none;
+    const swatch = element('span', { class: 'swatch', 'data-colour': value });
+    return { value, title, content: [swatch, element('span', { class: 'visually-hidden' }, title)] };
+  });
+  return segments({ 'aria-label': 'Colour', class: 'swatches' }, choices, onChoose);
+}

@@ -85,12 +85,14 @@ export function mountSettings(store: Store): void {
 
   function show(): void {
     const { state, open } = store.now;
-    const { defaults, hash } = open.model.info;
+    const { defaults, hash, width, height } = open.model.info;
     // These three of the model's choices depend on the expression, so they are read off the picture.
     const ran = sampler.info?.hash === hash ? sampler.report?.settings : undefined;
     const { method, guidance: usualGuidance, firstSigma } = ran ?? { ...defaults, firstSigma: defaults.sigmas[0] };
-    const usual: Settings = {
+    const usual: Required<Settings> = {
       ...defaults,
+      width,
+      height,
       method,
       guidance: usualGuidance,
       firstSigma,
@@ -99,7 +101,8 @@ export function mountSettings(store: Store): void {
       particles: 4,
       bestOf: 1,
     };
-    const value = <Name extends keyof Settings>(name: Name): Settings[Name] => state.settings[name] ?? usual[name];
+    const value = <Name extends keyof Settings>(name: Name): Required<Settings>[Name] =>
+      state.settings[name] ?? usual[name];
 
     showMethod(value('method'));
     guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value('guidance'))));

@@ -7,6 +7,8 @@ export type Claim =
   /** And no object that is named has a copy. */
   | 'holds once'
   | 'one side holds'
+  /** The judge reads no panorama, so this one is checked by the colours of the ground. */
+  | 'runs from sand to snow'
   | 'fails'
   | 'fails or has copies';
 

@@ -5,21 +5,21 @@ import { type Example, isFailure } from './example.ts';
 import { FACES, labelExamples } from './labels.ts';
 import { SCENES } from './scenes.ts';
 import seeds from './seeds.json' with { type: 'json' };
+import { STORYBOOK } from './storybook.ts';
 
-export const SHIPPED_EXAMPLES: Record<string, Example[]> = { scenes: SCENES, faces: FACES };
+export const SHIPPED_EXAMPLES: Record<string, Example[]> = { storybook: STORYBOOK, scenes: SCENES, faces: FACES };
 
 /** For each shipped model and title, the first seed whose picture bears out the caption. */
 export const SEEDS: Record<string, Record<string, number>> = seeds;
 
 export function examplesFor({ key, labels, model: { info } }: OpenModel): Example[] {
-  const shipped = SHIPPED_EXAMPLES[key];
-  if (shipped) return shipped;
+  const suiting = (examples: Example[] = []): Example[] =>
+    examples.filter(({ settings }) => info.methods.includes(settings?.method ?? 'sum'));
+  if (key in SHIPPED_EXAMPLES) return suiting(SHIPPED_EXAMPLES[key]);
   const [first, second = first, third = first] = labels;
   if (first && second && third) return labelExamples(first, second, third);
   // The failures were only checked on the shipped weights.
-  return (SHIPPED_EXAMPLES[info.vocabulary.kind] ?? []).filter(
-    (example) => !isFailure(example) && info.methods.includes(example.settings?.method ?? 'sum'),
-  );
+  return suiting(SHIPPED_EXAMPLES[info.vocabulary.kind]).filter((example) => !isFailure(example));
 }
 
 /** All that an example sets. With none, the expression is empty. */
@@ -32,5 +32,8 @@ export const stateOf = (model: string, example: Example | undefined, view: State
   compare: undefined,
 });
 
+/** The first model whose examples have been judged. */
+const [OPENING_MODEL = 'scenes'] = Object.keys(SHIPPED_EXAMPLES).filter((model) => model in SEEDS);
+
 /** What a visitor with no link arrives at. */
-export const OPENING = stateOf('scenes', SCENES[0], 'why');
+export const OPENING = stateOf(OPENING_MODEL, SHIPPED_EXAMPLES[OPENING_MODEL]?.[0], 'why');

@@ -54,13 +54,22 @@ export const SCENES: Example[] = [
       'Under Grounded, a plain search picks places that fit the relations, and the network is only asked for objects there.',
   },
   {
+    title: 'Joint',
+    expression: `ONLY (${RELATIONS})`,
+    settings: { method: 'joint' },
+    view: 'compare',
+    claim: 'holds once',
+    caption:
+      'Under Joint, the network reads all the relations at once, with no sum and no search. `ONLY` allows no other object.',
+  },
+  {
     title: 'Relations',
     expression: RELATIONS,
     settings: { method: 'sum' },
     view: 'compare',
     claim: 'fails or has copies',
     caption:
-      'Under Sum, each relation pushes without regard to the others, so one breaks or is met by a copy. Switch to Grounded.',
+      'Under Sum, each relation pushes without regard to the others, so one breaks or is met by a copy. Try the other methods.',
   },
   {
     title: 'Swapped attributes',

@@ -119,7 +119,11 @@ function curve(values: number[], marked: number, width: number): Drawable {
 
 async function why({ snapshot, scale, isSharp, progress, signal }: Order): Promise<Blob> {
   const report = await finishedPicture(signal);
-  const { findings, moments, concepts, pairs, hardest } = await explain(snapshot.open.model, report, signal);
+  const { findings, spotlights, moments, concepts, pairs, hardest } = await explain(
+    snapshot.open.model,
+    report,
+    signal,
+  );
   try {
     const index = Math.round(progress * (moments.length - 1));
     const [moment, last] = [moments[index], moments.at(-1)];
@@ -136,6 +140,9 @@ async function why({ snapshot, scale, isSharp, progress, signal }: Order): Promi
     for (const [at, push] of moment.pushes.entries()) {
       const caption = `The push of ${concepts[at]?.title ?? ''}\n${concepts[at]?.finding?.text ?? ''}`;
       cells.push({ image: await enlarged(heatMap(push, moment.guess.width, hardest)), caption });
+    }
+    for (const { word, concept, image } of spotlights) {
+      cells.push({ image: scaled(image, scale, isSharp), caption: `Where “${word}” looks, in “${concept}”` });
     }
     for (const { first, second, cosines } of pairs.slice(0, MOST_PAIRS)) {
       const caption = `Interference of ${first} with ${second}: cosine ${signed(cosines[index] ?? 0, 2)}`;

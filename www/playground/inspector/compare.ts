@@ -23,10 +23,11 @@ const TITLES: Record<Variant, string> = {
   'best-of-4': 'Best of 4',
 };
 
-/** At first, the paper's rule beside the model's own. */
+/** At first, the paper's rule beside the visitor's method or the model's. */
 function variantsOf({ state, open }: Snapshot): [Variant, Variant] {
-  const { method } = open.model.info.defaults;
-  return state.compare ?? ['sum', method === 'sum' ? 'logic' : method];
+  const { method = open.model.info.defaults.method } = state.settings;
+  const { method: usual } = open.model.info.defaults;
+  return state.compare ?? ['sum', [method, usual].find((other) => other !== 'sum') ?? 'logic'];
 }
 
 function summary(report: Report): (Node | string)[] {

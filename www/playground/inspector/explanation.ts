@@ -1,6 +1,7 @@
 // What "Why this picture" says, for the page and for the exported figure.
 import type { ExpressionNode, Model, Report, Verdict } from '../../api/index.ts';
 import { type Moment, trace } from './trace.ts';
+import { spotlight } from './words.ts';
 
 export const MOST_PAIRS = 6;
 
@@ -19,6 +20,8 @@ export interface Explanation {
   concepts: { name: string; title: string; finding?: Finding; strengths: number[] }[];
   /** Those that interfere most come first. */
   pairs: { first: string; second: string; cosines: number[] }[];
+  /** For each word that names something, the finished picture with that word's attention on it. */
+  spotlights: { word: string; concept: string; image: OffscreenCanvas }[];
   /** The largest push on any pixel. */
   hardest: number;
 }
@@ -58,7 +61,7 @@ function wantedIn(node: ExpressionNode): string[] {
 
 export async function explain(model: Model, report: Report, signal: AbortSignal): Promise<Explanation> {
   const wanted = wantedIn(await model.parse(report.sampled));
-  const { moments, verdicts } = await trace(model, report, signal);
+  const { moments, verdicts, words } = await trace(model, report, signal);
   const strongest = largest(moments.flatMap(({ strengths }) => strengths)) || 1;
   const concepts = report.concepts.map((name, at) => ({
     name,
@@ -72,7 +75,11 @@ export async function explain(model: Model, report: Report, signal: AbortSignal)
       .map((first, row) => ({ first, second, cosines: moments.map(({ cosines }) => cosines[row]?.[column] ?? 0) })),
   );
   pairs.sort((a, b) => largest(b.cosines) - largest(a.cosines));
+  const picture = moments.at(-1)?.guess;
   return {
+    spotlights: picture
+      ? words.map((map) => ({ word: map.word, concept: map.concept, image: spotlight(picture, map) }))
+      : [],
     findings: verdicts.typed.map(findingOf),
     moments,
     concepts,

@@ -1,5 +1,5 @@
 // Samples the finished picture again, and keeps what each concept did on the way.
-import type { Model, Readout, Report, Verdict } from '../../api/index.ts';
+import type { Model, Readout, Report, Verdict, WordMap } from '../../api/index.ts';
 
 /** A long run is kept at about this many of its steps. */
 const MOST_MOMENTS = 50;
@@ -16,6 +16,7 @@ export interface Trace {
   moments: Moment[];
   /** Of the concepts as they were typed, and of those that pushed. */
   verdicts: Record<'typed' | 'sampled', Verdict[]>;
+  words: WordMap[];
 }
 
 const perPixel = (term: Float32Array): Float32Array =>
@@ -45,7 +46,7 @@ export async function trace(model: Model, report: Report, signal: AbortSignal): 
     }
     const typed = await sampling.verdicts();
     const sampled = report.sampled === report.expression ? typed : await sampling.verdicts('sampled');
-    return { moments, verdicts: { typed, sampled } };
+    return { moments, verdicts: { typed, sampled }, words: await sampling.attention() };
   } catch (error) {
     release(moments);
     throw error;

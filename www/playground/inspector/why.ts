@@ -66,6 +66,16 @@ function pairFigures({ pairs }: Explanation): Figure[] {
   });
 }
 
+function showWords({ spotlights }: Explanation): void {
+  find('div', 'attention').hidden = spotlights.length === 0;
+  const figures = spotlights.map(({ word, concept, image }) => {
+    const canvas = element('canvas', { role: 'img', 'aria-label': `Attention map of ${word}` });
+    paint(canvas, image, 'cpu');
+    return element('figure', {}, canvas, element('figcaption', {}, element('strong', {}, word), `in “${concept}”`));
+  });
+  find('div', 'word-maps').replaceChildren(...figures);
+}
+
 export function whyPanel(): Panel & { progress(): number } {
   const scrubber = find('input', 'scrubber');
   let [moments, figures]: [Moment[], Figure[]] = [[], []];
@@ -99,6 +109,7 @@ export function whyPanel(): Panel & { progress(): number } {
           element('li', { 'data-standing': standing }, `${concept}: ${text}`),
         ),
       );
+      showWords(explanation);
       find('div', 'pushes').replaceChildren(...pictures.map(({ root }) => root));
       find('ul', 'pairs').replaceChildren(...pairs.map(({ root }) => root));
       scrubber.max = String(moments.length - 1);

@@ -3,11 +3,14 @@ import type { Report } from '../../api/index.ts';
 import { abortable } from '../../engine/abortable.ts';
 import { element, find, withCode } from '../dom.ts';
 import type { OpenModel } from '../state/library.ts';
+import { sizeOf } from '../state/snapshot.ts';
 import { pictureAttributes, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 
 /** Pictures up to this wide are pixel art, which smoothing would spoil. */
 const PIXEL_ART_SIZE = 32;
+/** From this shape on, the picture takes the whole width of the page. */
+const WIDE_ASPECT = 1.75;
 const DRAFT_STEPS = 3;
 const REST_MS = 300;
 
@@ -98,8 +101,12 @@ function followStore(store: Store): void {
 
 export function mountPicture(store: Store): void {
   followStore(store);
-  store.watch(({ open }) => {
-    document.body.classList.toggle('pixel-art', isPixelArt(open));
+  store.watch((snapshot) => {
+    const [width, height] = sizeOf(snapshot);
+    const aspect = width / height;
+    document.body.style.setProperty('--aspect', String(aspect));
+    document.body.classList.toggle('wide', aspect >= WIDE_ASPECT);
+    document.body.classList.toggle('pixel-art', isPixelArt(snapshot.open));
   });
   watchReport(showWhatRan);
 }

@@ -32,6 +32,8 @@ async function describe(model: Model, key: string, file?: File): Promise<OpenMod
   return { key, name: file?.name ?? key, model, weights: weightsOf(model.info.hash), file, labels };
 }
 
+export const readsSentences = ({ model }: OpenModel): boolean => model.info.vocabulary.kind === 'storybook';
+
 export const canRead = ({ model }: OpenModel, expression: string): Promise<boolean> =>
   model.parse(expression).then(
     () => true,
@@ -82,6 +84,8 @@ export class Library {
       if (open.weights === weights) return open;
       others.push(open);
     }
+    // A model of sentences makes something of nearly any text, so it is the last to be asked.
+    others.sort((a, b) => Number(readsSentences(a)) - Number(readsSentences(b)));
     for (const open of others) if (await canRead(open, expression)) return open;
     return undefined;
   }

@@ -43,7 +43,6 @@ export const entryOf = ({ state, open, text, mistake }: Snapshot): Entry => ({
 });
 
 /** Of the picture, in pixels. */
-export const sizeOf = ({ open: { model } }: Snapshot): [width: number, height: number] => [
-  model.info.width,
-  model.info.height,
-];
+export function sizeOf({ state: { settings }, open: { model } }: Snapshot): [width: number, height: number] {
+  return [settings.width ?? model.info.width, settings.height ?? model.info.height];
+}

@@ -1,6 +1,6 @@
 // An expression as the builder shows it: groups of terms, each with its own NOT, weight and box.
 import { and, at, mean, not, or, weighted, within } from '../../api/expressions.ts';
-import type { Member } from '../../api/generated.ts';
+import type { Member, Parts } from '../../api/generated.ts';
 import type { ExpressionNode, ObjectDescription, Point } from '../../api/types.ts';
 
 /** To the network, an `only` or a `joint` is one concept, so its terms can have no NOT, weight or box. */
@@ -17,6 +17,8 @@ export interface Concept {
   point?: Point;
   /** The object that it is about, in a model of scenes. */
   subject?: Omit<ObjectDescription, 'text'>;
+  /** The words that the network is told, in a model of sentences. */
+  read?: string[];
   /** Whether the picture is pushed away from it. The parser says. */
   isRepelled?: boolean;
 }
@@ -51,8 +53,9 @@ const isPlain = ({ isNegated, weight, box }: Term): boolean => !isNegated && wei
 
 export const isOneConcept = ({ join }: Group): boolean => join === 'only' || join === 'joint';
 
-function conceptOf({ text, subject, point, members }: Member, isRepelled: boolean): Term['body'] {
-  if (!members) return { name: point && subject ? subject.text : text, point, subject, isRepelled };
+function conceptOf({ text, subject, point, members, words }: Member & Parts, isRepelled: boolean): Term['body'] {
+  const read = words?.flatMap((word) => word.read?.split(' ') ?? []);
+  if (!members) return { name: point && subject ? subject.text : text, point, subject, read, isRepelled };
   const terms = members.map((member) => newTerm(conceptOf(member, isRepelled)));
   return { join: text.startsWith('ONLY') ? 'only' : 'joint', terms };
 }
@@ -119,7 +122,10 @@ export function reconciled(edited: Group, tree: ExpressionNode): Group {
   const parsed = groupOf(tree);
   const [ours, theirs] = [conceptsIn(edited), conceptsIn(parsed)];
   if (ours.length !== theirs.length) return parsed;
-  ours.forEach(({ concept }, index) => (concept.isRepelled = theirs[index]?.isRepelled));
+  ours.forEach(({ concept }, index) => {
+    const { read, isRepelled } = theirs[index]?.concept ?? {};
+    Object.assign(concept, { read, isRepelled });
+  });
   return edited;
 }
 

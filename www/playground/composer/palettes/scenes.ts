@@ -6,7 +6,7 @@ import { freePoint, middleBox } from '../../picture/geometry.ts';
 import { rangeOf } from '../../state/library.ts';
 import type { Store } from '../../state/store.ts';
 import { adding, type Concept, conceptsIn } from '../../state/terms.ts';
-import { segments } from '../segments.ts';
+import { segments, swatches } from '../segments.ts';
 import { hint, OPERATORS, type Palette } from './palette.ts';
 
 const RELATIONS: Relation[] = ['left of', 'right of', 'in front of', 'behind', 'next to'];
@@ -19,15 +19,7 @@ export function scenePalette(store: Store, { colours, shapes }: Extract<Vocabula
   let [colour, shape] = [colours[3] ?? '', shapes[2] ?? ''];
   const chosen = (): Concept => ({ name: objectName(colour, shape), subject: { colour, shape } });
 
-  const colourChoice = segments(
-    { 'aria-label': 'Colour', class: 'swatches' },
-    [...colours, ''].map((value) => {
-      const title = value || 'any colour';
-      const swatch = element('span', { class: 'swatch', 'data-colour': value });
-      return { value, title, content: [swatch, element('span', { class: 'visually-hidden' }, title)] };
-    }),
-    (value) => showChoice((colour = value), shape),
-  );
+  const colourChoice = swatches(colours, 'any colour', (value) => showChoice((colour = value), shape));
   const shapeChoice = segments(
     { 'aria-label': 'Shape', class: 'segments' },
     [...shapes, ''].map((value) => ({ value, content: value ? [glyph({ shape: value }), value] : ['any'] })),

@@ -1,0 +1,60 @@
+import type { Example } from './example.ts';
+
+export const STORYBOOK: Example[] = [
+  {
+    title: 'AND',
+    expression: 'a purple elephant in the snow AND a little red car',
+    claim: 'holds',
+    caption: 'Each sentence pushes the picture its own way, and `AND` adds the pushes. Type your own in the box.',
+  },
+  {
+    title: 'NOT',
+    expression: 'a castle in the mountains AND NOT day',
+    claim: 'holds',
+    caption: '`NOT` pushes the other way, here out of the daylight. Only words in capitals are operators.',
+  },
+  {
+    title: 'OR',
+    expression: '(a giraffe OR a zebra) AND in the desert',
+    view: 'seeds',
+    claim: 'holds',
+    caption: '`OR` asks for one, the other or both. Try the next seed.',
+  },
+  {
+    title: 'Near words',
+    expression: 'a puppy and a pony by the sea',
+    view: 'why',
+    claim: 'holds',
+    caption:
+      'A word that the model was not taught is read as a near one that it was. The note under the box says which.',
+  },
+  {
+    title: 'Panorama',
+    expression: 'a camel in the desert by day IN (0, 0, 0.5, 1) AND a penguin in the snow by day IN (0.5, 0, 1, 1)',
+    settings: { width: 512 },
+    claim: 'runs from sand to snow',
+    caption:
+      'The model draws small squares, and overlapping ones make a picture of any width. `IN` gives each sentence its part.',
+  },
+  {
+    title: 'Neglect',
+    expression: 'a cow AND a duck AND a rocket AND a cactus AND a bicycle',
+    view: 'why',
+    claim: 'fails',
+    caption: 'With many sentences in the sum, one often goes unheard. “Why this picture” says which the model misses.',
+  },
+  {
+    title: 'Wrong colours',
+    expression: 'a red sheep AND a blue pig AND a yellow cow',
+    view: 'seeds',
+    claim: 'fails',
+    caption: 'No sentence knows of the others, so a colour can land on the wrong animal, or an animal go missing.',
+  },
+  {
+    title: 'Fused things',
+    expression: 'a zebra IN (0.25, 0.35, 0.75, 0.95) AND a horse IN (0.25, 0.35, 0.75, 0.95)',
+    view: 'seeds',
+    claim: 'fails',
+    caption: 'Two sentences that push on the same pixels make one thing, or a blend of both. Drag the boxes apart.',
+  },
+];
