@@ -35,7 +35,7 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
     await click(await centreOf(playground.button('NOT')));
     await camera.develop(3, 1600);
     await camera.glide(await centreOf(playground.model));
-    await camera.change(async () => void (await playground.model.selectOption('scenes')));
+    await camera.change(() => playground.model.selectOption('scenes'));
     await camera.develop(3, 1100);
   }
 

@@ -66,7 +66,7 @@ export class Camera {
   }
 
   /** Does something that changes the expression, and waits until the picture has begun to follow. */
-  async change(act: () => Promise<void>): Promise<void> {
+  async change(act: () => Promise<unknown>): Promise<void> {
     const widget = this.page.locator('conjoin-sampler');
     const before = await widget.getAttribute('expression');
     await act();
