@@ -101,8 +101,8 @@ export function mountSettings(store: Store): void {
       particles: 4,
       bestOf: 1,
     };
-    const value = <Name extends keyof Settings>(name: Name): Required<Settings>[Name] =>
-      state.settings[name] ?? usual[name];
+    const value = <Name extends keyof Settings>(name: Name): NonNullable<Settings[Name]> =>
+      (state.settings[name] ?? usual[name]) as NonNullable<Settings[Name]>;
 
     showMethod(value('method'));
     guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value('guidance'))));
