@@ -254,7 +254,7 @@ test('by keyboard alone, a visitor adds, moves, weighs, boxes, types and removes
   await tabTo(playground.button('Add'));
   await press('Enter');
   await playground.shows('blue sphere at (0.5, 0.5)');
-  await tabTo(page.getByRole('button', { name: /^Move blue sphere/ }), 'Shift+Tab');
+  await tabTo(page.getByRole('button', { name: /^Move (either )?blue sphere/ }), 'Shift+Tab');
   await press('Shift+ArrowLeft', 'Shift+ArrowLeft', 'ArrowDown');
   expect(colourAt(await playground.shows('blue sphere at (0.3, 0.52)'), 0.3, 0.52)).toBe('blue');
 
@@ -281,7 +281,7 @@ test('by keyboard alone, a visitor adds, moves, weighs, boxes, types and removes
   await tabTo(playground.radio('AND'));
   await press('ArrowRight');
   await playground.shows(built.replace('AND', 'OR'));
-  await tabTo(page.getByRole('button', { name: /^Move blue sphere/ }), 'Shift+Tab');
+  await tabTo(page.getByRole('button', { name: /^Move (either )?blue sphere/ }), 'Shift+Tab');
   await press('Delete');
   await playground.shows('NOT cylinder IN (0.25, 0.25, 0.85, 0.75)');
   await press('Tab');
