@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import type { Backend } from '../www/api/types.ts';
 import { CONCEPT_COUNTS, OBJECTS } from '../www/bench/workload.ts';
 import { nameOf, PEER_SETUPS, type PeerSetup } from './peer/setups.ts';
-import { IMPORTED, MODELS } from './subjects.ts';
+import { MODELS } from './subjects.ts';
 
 const USUAL_PARTS = ['cpu', 'webgpu', 'stock', 'waits', 'cold', 'download', 'main-thread', 'memory'] as const;
 const PARTS = [...USUAL_PARTS, 'cold-webgpu', 'peer-setups'] as const;
@@ -26,7 +26,7 @@ export const USAGE = `npm run bench -- [OPTIONS]
   --only PART,...    from ${PARTS.join(', ')}
                      [default: all but the last two]
   --models NAME,...  for the step times, from ${MODELS.join(', ')}
-                     [default: all]. To add ${IMPORTED}, convert it to bench/imported.safetensors
+                     [default: all; the last is a download of 143 MB]
   --concepts N,...   for the step times, from 1 to ${OBJECTS.length} [default: ${CONCEPT_COUNTS.join(',')}]
   --rounds N         timed rounds, of which the median is given
   --gpu KIND         software (SwiftShader, the default) or hardware

@@ -1,4 +1,5 @@
 // The models that are measured.
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -11,9 +12,15 @@ import { type GraphForm, graphPath } from './peer/setups.ts';
 
 export const IMPORTED = 'google/ddpm-cifar10-32';
 const isShipped = (name: string): boolean => existsSync(join(ROOT, 'models', `${name}.safetensors`));
-/** `conjoin convert` writes it. */
-const IMPORTED_PATH = join(ROOT, 'bench', 'imported.safetensors');
-export const MODELS = [...['scenes', 'storybook'].filter(isShipped), ...(existsSync(IMPORTED_PATH) ? [IMPORTED] : [])];
+export const MODELS = [...['scenes', 'storybook'].filter(isShipped), IMPORTED];
+
+/** It is downloaded and converted once. */
+function importedPath(): string {
+  const path = join(ROOT, 'bench', 'imported.safetensors');
+  const command = ['run', '--release', '--quiet', '--', 'convert', '--model', IMPORTED, '--out', path];
+  if (!existsSync(path)) execFileSync('cargo', command, { cwd: ROOT, stdio: ['ignore', 'ignore', 'inherit'] });
+  return path;
+}
 
 export class Subject {
   readonly #file: ModelFile;
@@ -25,7 +32,7 @@ export class Subject {
     private readonly site: Site,
   ) {
     const url = `/models/${name}.safetensors`;
-    const bytes = readFileSync(name === IMPORTED ? IMPORTED_PATH : join(DIST, url));
+    const bytes = readFileSync(name === IMPORTED ? importedPath() : join(DIST, url));
     if (name === IMPORTED) site.file(url, bytes);
     this.#file = readModelFile(bytes, url);
   }

@@ -7,6 +7,7 @@ mod eval;
 mod eval_labels;
 mod exports;
 mod feed;
+mod hub;
 mod images;
 mod models;
 mod origin;

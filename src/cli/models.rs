@@ -20,7 +20,7 @@ const SHIPPED: [(&str, &[u8]); 2] = [
 /// The options that choose a model to sample from.
 #[derive(clap::Args)]
 pub struct Source {
-    /// A shipped model's name, a model or mixture file, or a diffusers pipeline's folder [default: scenes]
+    /// A shipped model's name, a model or mixture file, or a diffusers pipeline's folder or Hugging Face name [default: scenes]
     #[arg(long = "model", value_name = "NAME|FILE|DIR")]
     pub given: Option<String>,
     #[command(flatten)]
@@ -35,7 +35,7 @@ impl Source {
     /// Those of its model file. A pipeline is made into one.
     pub fn bytes(&self) -> Result<Cow<'static, [u8]>> {
         let name = self.name();
-        if let (false, Some(pipeline)) = (SHIPPED.iter().any(|(shipped, _)| *shipped == name), Pipeline::find(name)?) {
+        if let (false, Some(pipeline)) = (SHIPPED.iter().any(|(shipped, _)| *shipped == name), Pipeline::find(name)) {
             return Ok(pipeline.bundle(&self.classes).with_context(|| name.to_owned())?.into());
         }
         let is_plain = self.classes == Classes::default();

@@ -1,10 +1,11 @@
-//! Reads a diffusers pipeline from a folder.
+//! Reads a diffusers pipeline from a folder, or from the Hugging Face Hub.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 
+use super::hub::Repository;
 use crate::files;
 use crate::networks::diffusers::{self, Header};
 
@@ -32,17 +33,31 @@ fn null_class(text: &str) -> Result<NullClass, std::num::ParseIntError> {
     Ok(NullClass((text != "none").then(|| text.parse()).transpose()?))
 }
 
-pub struct Pipeline(PathBuf);
+pub struct Pipeline {
+    folder: PathBuf,
+    /// Where the files come from that the folder lacks.
+    repository: Option<Repository>,
+}
 
 impl Pipeline {
-    /// `None` unless it is a folder.
-    pub fn find(source: &str) -> Result<Option<Self>> {
-        Ok(Path::new(source).is_dir().then(|| Self(source.into())))
+    /// `None` unless it is a folder, or a name on the Hub.
+    pub fn find(source: &str) -> Option<Self> {
+        let repository = Repository::named(source);
+        let folder = repository.as_ref().map_or(source.into(), |repository| repository.folder.clone());
+        (repository.is_some() || Path::new(source).is_dir()).then_some(Self { folder, repository })
     }
 
     /// The first of these files that it has.
     fn first<'a>(&self, names: &[&'a str]) -> Result<Option<(&'a str, PathBuf)>> {
-        Ok(names.iter().map(|&name| (name, self.0.join(name))).find(|(_, path)| path.exists()))
+        let on_disk = || names.iter().map(|&name| (name, self.folder.join(name))).find(|(_, path)| path.exists());
+        if let (None, Some(repository)) = (on_disk(), &self.repository) {
+            for name in names {
+                if repository.fetch(name)? {
+                    break;
+                }
+            }
+        }
+        Ok(on_disk())
     }
 
     fn json(&self, names: &[&'static str]) -> Result<Option<(&'static str, Value)>> {

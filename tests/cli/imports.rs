@@ -1,6 +1,8 @@
 //! Diffusers pipelines, and traces.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 
 use safetensors::SafeTensors;
 
@@ -70,4 +72,42 @@ fn a_folder_that_cannot_be_used_is_refused_by_the_name_of_the_file() {
     );
     shell.refuses(line, "model_index.json lists text_encoder, and");
     shell.refuses(&format!("sample||--model|{FIXTURES}/old/{WEIGHTS}|--out|a.png"), "whole folder");
+}
+
+/// Serves each fixture as the Hub serves a repository, and returns its address.
+fn start_hub() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            let path = request[0].split(' ').nth(1).unwrap().replace("/someone", "").replace("/resolve/main", "");
+            let (status, body) = fs::read(format!("{FIXTURES}{path}")).map_or((404, Vec::new()), |body| (200, body));
+            let head = format!("HTTP/1.1 {status} Answer\r\ncontent-length: {}\r\n\r\n", body.len());
+            stream.write_all(&[head.as_bytes(), &body].concat()).unwrap();
+        }
+    });
+    address
+}
+
+#[test]
+fn a_name_is_downloaded_once_and_draws_what_its_folder_does() {
+    let (shell, hub) = (Shell::new(), start_hub());
+    let sample = |name: &str, hub: &str| {
+        let mut command = shell.command(&format!("sample||--model|someone/{name}|--steps|2|--out|name.png"));
+        let output = command.env("HF_HOME", shell.path("cache")).env("HF_ENDPOINT", hub).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    for name in ["old", "grey"] {
+        shell.run(&format!("sample||--model|{FIXTURES}/{name}|--steps|2|--out|folder.png"));
+        // The second address has no such model.
+        for hub in [hub.clone(), format!("{hub}/empty")] {
+            let (succeeded, printed) = sample(name, &hub);
+            assert!(succeeded, "{printed}");
+            assert_eq!(shell.read("name.png"), shell.read("folder.png"));
+        }
+    }
+    let (succeeded, printed) = sample("nothing", &hub);
+    assert!(!succeeded && printed.contains("someone/nothing: it has no unet/config.json"), "{printed}");
 }
