@@ -19,10 +19,8 @@ const readModel = (source: string): Buffer =>
 async function check(file: Uint8Array, attributes: Flags): Promise<void> {
   const { expression, options } = requestOf(attributes);
   const model = await loadModel(file);
-  await model
-    .sample(expression, { ...options, stepsPerFrame: 1 })
-    [Symbol.asyncIterator]()
-    .next();
+  const sampling = model.sample(expression, { ...options, stepsPerFrame: 1 });
+  await sampling[Symbol.asyncIterator]().next();
   model.dispose();
 }
 
