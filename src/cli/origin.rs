@@ -4,7 +4,7 @@ use std::path::{Path, is_separator};
 
 use crate::networks::Origin;
 
-pub const COMMIT: &str = match option_env!("CONJOIN_COMMIT") {
+const COMMIT: &str = match option_env!("CONJOIN_COMMIT") {
     Some(commit) => commit,
     None => env!("CARGO_PKG_VERSION"),
 };

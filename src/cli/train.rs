@@ -185,7 +185,9 @@ impl RunArguments {
                     larger.shared = file.card.architecture.shared;
                 }
                 let (architecture, weights) = grow(&file, larger)?;
-                let sampling = if fresh.shape() == file.card.shape() { file.card.sampling } else { fresh.sampling };
+                // Defaults are tuned to a size of picture, and to having a probability head or none.
+                let are_kept = fresh.shape() == file.card.shape() && file.card.architecture.verdict;
+                let sampling = if are_kept { file.card.sampling } else { fresh.sampling };
                 let card = Card { architecture, sampling, ..file.card };
                 Checkpoint::start(card, &weights, objective, plan)
             }

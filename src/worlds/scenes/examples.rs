@@ -67,7 +67,7 @@ impl Examples for Scenes {
                 method: Method::Grounded,
                 sigmas: [20.0, 0.08].map(|sigma| sigma * self.scale()),
                 tuned: Default::default(),
-                lift_sigmas: [3.0, 4.0, 5.0].map(|sigma| sigma * self.scale()).into(),
+                lift_sigmas: vec![0.3 * self.scale()],
             },
             pictures_seen: 0,
             origins: Vec::new(),
