@@ -87,7 +87,7 @@ fn a_seed_gives_the_same_picture_for_any_count_and_from_its_png() {
     );
     shell.run("sample|red cube left of sphere|--steps|4|--seed|6|--out|one.png");
     shell.run("sample|--from|three/0006.png|--out|again.png");
-    assert_eq!(shell.picture("one.png").dimensions(), (64, 64));
+    assert_eq!(shell.picture("one.png").dimensions(), (128, 128));
     assert_eq!(shell.read("one.png"), shell.read("three/0006.png"));
     assert_eq!(shell.read("one.png"), shell.read("again.png"));
     assert_ne!(shell.picture("one.png"), shell.picture("three/0005.png"));
@@ -131,7 +131,7 @@ fn parse_render_readouts_and_mixtures_write_what_they_say() {
     shell.run("sample|red AND NOT cube|--method|sum|--steps|3|--out|x.png|--readouts|why");
     let readouts = shell.json("why/0000-readouts.json");
     assert_eq!([&readouts["steps"], &readouts["lifts"]].map(|list| list.as_array().unwrap().len()), [3, 2]);
-    assert_eq!(shell.picture("why/0000-terms.png").dimensions(), (3 * 66 - 2, 2 * 66 - 2));
+    assert_eq!(shell.picture("why/0000-terms.png").dimensions(), (3 * 130 - 2, 2 * 130 - 2));
 
     let mixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("models/mixtures/independent.json");
     shell.run(&format!("sample|a AND b|--model|{}|--count|50|--out|points.csv", mixture.display()));
@@ -171,11 +171,12 @@ fn a_run_keeps_its_rate_and_a_finished_one_takes_new_defaults() {
     shell.run("train|--resume|--steps|2|--out|a.safetensors");
     shell.run("train|--resume|--default-guidance|1|--default-unplaced-guidance|7|--out|a.safetensors");
 
-    // So low a rate leaves the weights as they were.
+    // So low a rate leaves the weights as they were, but for their rounding to 16 bits.
+    shell.run("convert|--model|scenes|--bits|16|--out|shipped.safetensors");
     for (expression, guidance) in [("red cube", 7), ("red cube at (0.5, 0.5)", 1)] {
         let sample = format!("sample|{expression}|--method|sum|--steps|3");
         shell.run(&format!("{sample}|--model|a.safetensors|--out|trained{guidance}.png"));
-        shell.run(&format!("{sample}|--guidance|{guidance}|--out|shipped{guidance}.png"));
+        shell.run(&format!("{sample}|--model|shipped.safetensors|--guidance|{guidance}|--out|shipped{guidance}.png"));
         assert!(shell.picture(&format!("trained{guidance}.png")) == shell.picture(&format!("shipped{guidance}.png")));
     }
 }

@@ -79,6 +79,15 @@ fn answer(file: ModelFile) -> Vec<f32> {
 }
 
 #[test]
+fn the_shipped_models_are_small_and_reproduce_their_known_answers() {
+    for bytes in [SCENES, include_bytes!("../../models/faces.safetensors")] {
+        let file = ModelFile::from_bytes(bytes).unwrap();
+        assert!(bytes.len() <= 1_000_000 && !file.card.origins.is_empty());
+        assert!(fingerprint::agree(&answer(file.clone()), &file.known_answer));
+    }
+}
+
+#[test]
 fn a_skipped_layer_changes_the_known_answer() {
     let file = random_file(&[16, 32], &[1, 2, 1], 1);
     let sealed = ModelFile::from_bytes(&fingerprint::seal(file.card, file.weights, 6).unwrap()).unwrap();

@@ -113,7 +113,7 @@ test('built expressions parse as they were meant, and an error has its place and
         'red cube at (0.25, 0.6) AND (green OR cyan) :-1.5 AND NOT (sphere AND yellow) AND MEAN(cube, red left of blue) IN (0, 0, 0.5, 1)',
       ),
       error: await model
-        .parse('red cubes')
+        .parse('red cuube')
         .catch((cause: unknown) => cause instanceof Conjoin.ConjoinError && [cause.name, cause.span, cause.suggestion]),
     };
   });

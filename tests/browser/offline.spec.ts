@@ -111,7 +111,7 @@ test('conjoin-page refuses bad input by its cause, and overwrites nothing', () =
   writeFileSync(test.info().outputPath('short.safetensors'), scenesBytes().subarray(0, 50_000));
   writeFileSync(test.info().outputPath('kept.html'), 'kept');
   const cases: [string[], RegExp][] = [
-    [['red cubes', '--model', 'scenes'], /plural/],
+    [['red cuube', '--model', 'scenes'], /did you mean/],
     [['red', '--model', 'short.safetensors'], /cut short/],
     [['red', '--model', 'absent.safetensors'], /no such file.*absent\.safetensors/],
     [['red', '--model', 'scenes', '--steps', '0'], /steps must be/],

@@ -67,6 +67,11 @@ async function sample(page: Page, expression: string, options: PictureOptions): 
   return [decodeDataUrl(drawn.url), steps];
 }
 
+/** One for each layer of `scenes` that runs in a step, and one for the move. */
+const DISPATCHES = 46;
+/** OR tracks densities and gates its branches. */
+const DISPATCHES_WITH_OR = DISPATCHES + 2;
+
 /** The first frame is left out: it also draws the initial noise. */
 const mostDispatches = (steps: Counts[]): number => Math.max(...steps.slice(1).map((step) => step.dispatches));
 
@@ -77,7 +82,7 @@ function concepts(count: number): string[] {
   return Array.from({ length: count }, (_, index) => `${colours[index % 4] ?? ''} at ${place(index)}`);
 }
 
-test('a steady step has at most 30 dispatches, and no readback, new pipeline or new buffer', async ({
+test('a steady step has one dispatch a layer, and no readback, new pipeline or new buffer', async ({
   gpuPage,
   site,
 }) => {
@@ -93,7 +98,7 @@ test('a steady step has at most 30 dispatches, and no readback, new pipeline or 
     dispatches.push(mostDispatches(steps));
   }
   expect(Math.min(...dispatches)).toBeGreaterThan(0);
-  expect(Math.max(...dispatches)).toBeLessThanOrEqual(30);
+  expect(Math.max(...dispatches)).toBeLessThanOrEqual(DISPATCHES);
   expect(new Set(dispatches).size).toBe(1);
 });
 
@@ -133,7 +138,7 @@ test('OR, MEAN and IN agree with the CPU, with no readback', async ({ gpuPage, s
     console.log(`${expression}: ${levels} grey levels, ${mostDispatches(steps)} dispatches`);
     expect(levels, expression).toBeLessThan(1);
     for (const step of steps) expect(step.readbacks, expression).toBe(0);
-    expect(mostDispatches(steps), expression).toBeLessThanOrEqual(30);
+    expect(mostDispatches(steps), expression).toBeLessThanOrEqual(DISPATCHES_WITH_OR);
   }
 });
 
@@ -149,6 +154,6 @@ test('the largest expression that the limits allow samples within the default li
   const [picture, steps] = await sample(gpuPage, expression, options);
   expect(difference(picture, nativePicture(expression, options))).toBeLessThan(1);
   expect(steps.at(-1)?.readbacks).toBe(0);
-  expect(mostDispatches(steps)).toBeLessThanOrEqual(30);
+  expect(mostDispatches(steps)).toBeLessThanOrEqual(DISPATCHES_WITH_OR);
   expect(await (await workerOf(gpuPage, 'webgpu')).evaluate('granted.maxStorageBufferBindingSize')).toBe(128 * 2 ** 20);
 });

@@ -90,7 +90,7 @@ test('a bad attribute shows its cause, and a good one recovers', async ({ page, 
   await page.goto(site.page(widgetTag(QUICK) + LOGGER + SCRIPT));
   const widget = page.locator('conjoin-sampler');
   const cases: [name: string, bad: string, cause: RegExp, good: string | number][] = [
-    ['expression', 'red cubes', /plural.*did you mean cube/, QUICK.expression],
+    ['expression', 'red cuube', /cuube.*did you mean cube/, QUICK.expression],
     ['expression', 'red left of blue AND blue left of red', /left of/, QUICK.expression],
     ['seed', '-1', /seed must be a whole number/, QUICK.seed],
     ['seed', '99999999999999999', /seed must be from 0 to/, QUICK.seed],

@@ -18,13 +18,13 @@ use crate::vocabulary::{Plan, Refusal, Request, Vocabulary};
 /// The guidance for summed terms of which none has a position. They are spread thin and need a harder push, which
 /// would crowd a scene of placed objects with extra ones.
 pub const UNPLACED_GUIDANCE: &str = "unplaced_guidance";
-/// The steps when the network finds the layout itself, which takes more than drawing a given one.
-pub const UNPLACED_STEPS: &str = "unplaced_steps";
+/// The steps under a layout. Drawing a given one takes fewer than finding one.
+pub const PLACED_STEPS: &str = "placed_steps";
 /// The guidance for a whole conjunction of unplaced objects as one condition.
 pub const JOINT_GUIDANCE: &str = "joint_guidance";
 /// The first noise level under a layout. The levels above it would only add other objects.
 pub const PLACED_SIGMA: &str = "placed_sigma";
-const TUNED: [&str; 4] = [UNPLACED_GUIDANCE, UNPLACED_STEPS, JOINT_GUIDANCE, PLACED_SIGMA];
+const TUNED: [&str; 4] = [UNPLACED_GUIDANCE, PLACED_STEPS, JOINT_GUIDANCE, PLACED_SIGMA];
 
 impl Vocabulary for Scenes {
     fn reader(&self) -> Box<dyn Reader + '_> {
@@ -60,11 +60,11 @@ impl Vocabulary for Scenes {
             .into_iter()
             .filter_map(tuned)
             .any(|it| !(0.0..=MAX_GUIDANCE).contains(&it))
-            || tuned(UNPLACED_STEPS).is_some_and(|steps| !(1.0..=MAX_STEPS as f32).contains(&steps))
+            || tuned(PLACED_STEPS).is_some_and(|steps| !(1.0..=MAX_STEPS as f32).contains(&steps))
         {
-            Some("the guidance or the steps for unplaced objects are out of range")
+            Some("the guidance for unplaced objects, or the steps for placed ones, are out of range")
         } else if !defaults.tuned.keys().all(|name| TUNED.contains(&&**name)) {
-            Some("the tuned defaults of scenes are unplaced_guidance, unplaced_steps, joint_guidance and placed_sigma")
+            Some("the tuned defaults of scenes are unplaced_guidance, placed_steps, joint_guidance and placed_sigma")
         } else if tuned(PLACED_SIGMA).is_some_and(|sigma| !(sigma > last && sigma <= first)) {
             Some("the first noise level for placed objects must be between the model's first and last")
         } else {
@@ -133,10 +133,10 @@ impl Vocabulary for Scenes {
             let mut wanted = literals.iter().filter(|literal| literal.is_wanted()).peekable();
             if wanted.peek().is_some() && wanted.all(is_placed) {
                 tuned.sigmas[0] = get(PLACED_SIGMA, defaults.sigmas[0]);
+                tuned.steps = get(PLACED_STEPS, defaults.steps as f32) as usize;
             }
         } else if !literals.iter().any(is_placed) {
             tuned.guidance = get(UNPLACED_GUIDANCE, defaults.guidance);
-            tuned.steps = get(UNPLACED_STEPS, defaults.steps as f32) as usize;
             if literals.len() == 1 && assertion(literals[0]).single().is_none() {
                 tuned.guidance = get(JOINT_GUIDANCE, tuned.guidance);
             }
