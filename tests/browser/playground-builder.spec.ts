@@ -70,7 +70,7 @@ test.describe('by mouse', () => {
     await playground.shows('blue AND NOT cube');
     await playground.radio('OR', 'Join the terms with').click();
     await playground.shows('blue OR NOT cube');
-    await page.getByLabel('Where').selectOption('behind');
+    await page.getByLabel('Where', { exact: true }).selectOption('behind');
     await page.getByLabel('Other object').selectOption('sphere');
     await playground.button('Add').click();
     await playground.shows('(blue OR NOT cube) AND yellow cylinder behind sphere');
@@ -111,7 +111,7 @@ test.describe('by mouse', () => {
     await playground.text.fill(CUBE);
     await playground.radio('ONLY').click();
     await playground.shows(`ONLY (${CUBE})`);
-    await page.getByLabel('Where').selectOption('on the right');
+    await page.getByLabel('Where', { exact: true }).selectOption('on the right');
     await playground.button('Add').click();
     await playground.shows(`ONLY (${CUBE} AND yellow cylinder on the right)`);
     await playground.drag([0.3, 0.6], [0.2, 0.3]);

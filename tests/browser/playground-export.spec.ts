@@ -5,7 +5,8 @@ import { decodePng, difference, nativePicture, type Picture } from './support/pi
 import { Playground } from './support/playground.ts';
 
 const EXPRESSION = 'red cube at (0.3, 0.6) AND NOT green';
-const SETTINGS = { seed: 13, steps: 3 };
+// Under `sum` each concept keeps a push of its own, which the "Why" sheet must show.
+const SETTINGS = { seed: 13, steps: 3, method: 'sum' } as const;
 
 async function exported(playground: Playground, figure: string, scale: number): Promise<Buffer> {
   const dialog = playground.page.getByRole('dialog');

@@ -37,10 +37,11 @@ export function withNan(): Buffer {
   return bytes;
 }
 
-/** The shipped model with its last weight changed by the least amount: a good file with another hash. */
+/** The shipped model with its first weight changed by the least amount: a good file with another hash. */
 export function otherWeights(): Buffer {
   const bytes = scenesBytes();
-  bytes.writeUInt8(bytes.readUInt8(bytes.length - 2) ^ 1, bytes.length - 2);
+  const first = 8 + Number(bytes.readBigUInt64LE());
+  bytes.writeUInt8(bytes.readUInt8(first) ^ 1, first);
   return bytes;
 }
 
