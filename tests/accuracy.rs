@@ -26,7 +26,7 @@ fn assert_holds(floor: f32, method: &str, expression: &str) -> Vec<String> {
 
 #[test]
 fn the_samplers_not_keeps_a_colour_off_a_placed_object() {
-    assert_holds(75.0, "logic", "sphere at (0.5, 0.5) AND NOT red sphere at (0.5, 0.5)");
+    assert_holds(90.0, "logic", "sphere at (0.5, 0.5) AND NOT red sphere at (0.5, 0.5)");
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn the_samplers_or_gives_each_side_its_share() {
     let row = assert_holds(90.0, "logic", "red cube at (0.5, 0.5) OR blue sphere at (0.5, 0.5)");
     let shares: Vec<_> = row[4].split("; ").map(|side| side.rsplit(' ').next().unwrap()).collect();
     assert_eq!(shares.len(), 2);
-    shares.iter().for_each(|share| assert_at_least(25.0, share, &row));
+    shares.iter().for_each(|share| assert_at_least(30.0, share, &row));
 }
 
 #[test]
@@ -44,14 +44,15 @@ fn the_samplers_masks_confine_their_colours() {
 
 #[test]
 fn grounding_keeps_a_shape_out_when_nothing_is_asked_for() {
-    assert_holds(85.0, "grounded", "NOT cube");
+    assert_holds(95.0, "grounded", "NOT cube");
 }
 
 #[test]
 fn every_kind_of_task_keeps_its_accuracy() {
     for (method, floors) in [
-        ("sum", &[("positions", 90.0), ("unplaced", 85.0), ("relations", 52.0)][..]),
-        ("grounded", &[("placed", 95.0), ("relations", 92.0), ("mixed", 87.0)]),
+        ("sum", &[("positions", 96.0), ("unplaced", 88.0), ("relations", 58.0)][..]),
+        ("grounded", &[("placed", 96.0), ("relations", 96.0), ("mixed", 95.0)]),
+        ("joint", &[("only", 77.0)]),
     ] {
         let kinds: Vec<_> = floors.iter().map(|(kind, _)| *kind).collect();
         let rows = eval(&["--concepts", "3", "--tasks", "40", "--method", method, "--only", &kinds.join(",")]);

@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::log_sigmoid;
 
 use crate::kernels::cpu::{DifferentiableSimd, Simd};
-use crate::kernels::{ConvShape, Fusion, Kernels, Window};
+use crate::kernels::{Conv, ConvShape, Fusion, Kernels, Window};
 use crate::networks::Architecture;
 use crate::networks::archive::Matrices;
 use crate::random::Random;
@@ -17,8 +17,8 @@ const BATCH: usize = 32;
 
 pub struct Classifier {
     size: [usize; 2],
-    layers: Vec<(String, ConvShape)>,
-    optimiser: Optimiser,
+    /// Laid out for [`Simd`]. Reading through the autodiff graph would keep every picture's activations.
+    trained: Vec<Conv>,
 }
 
 impl Classifier {
@@ -39,30 +39,37 @@ impl Classifier {
         ];
         let layers = layers.map(|(name, window, inputs, outputs)| (name.into(), ConvShape { window, inputs, outputs }));
         let random = &mut Random::new(&[]);
-        let optimiser = Optimiser::new(&Simd, &layers, &initial_state(&layers, &Matrices::new(), random))?;
-        let mut classifier = Self { size, layers: layers.into(), optimiser };
+        let mut optimiser = Optimiser::new(&Simd, &layers, &initial_state(&layers, &Matrices::new(), random))?;
+        let convs = |leaves: &Leaves| layers.each_ref().map(|(name, shape)| leaves.layer(name, *shape));
         for step in 1..=steps {
             let (pictures, truths): (Vec<_>, Vec<_>) = (0..BATCH).map(|_| example(random)).unzip();
             let signs = truths.concat().into_iter().map(|holds| if holds { 1.0 } else { -1.0 }).collect();
-            let leaves = classifier.optimiser.leaves();
-            let [_, logits] = classifier.forward(&leaves, &pictures);
+            let leaves = optimiser.leaves();
+            let [_, logits] = Self::forward(size, &DifferentiableSimd, &convs(&leaves), &pictures);
             let loss = -log_sigmoid(logits * Simd.upload(signs, [BATCH, 1, 1, labels])).mean();
-            classifier.optimiser.step(leaves.gradients(&loss), step, 4.0 * (1.0 - step as f32 / steps as f32).min(0.5));
+            optimiser.step(leaves.gradients(&loss), step, 4.0 * (1.0 - step as f32 / steps as f32).min(0.5));
         }
-        Ok(classifier)
+        let laid_out = |Conv { shape, weight, bias }| {
+            let weight = Simd.lay_out(&wait(Simd.download(&weight))?, shape);
+            Ok(Conv { shape, weight, bias: bias.without_autodiff() })
+        };
+        Ok(Self { size, trained: convs(&optimiser.leaves()).into_iter().map(laid_out).collect::<Result<_>>()? })
     }
 
     /// The features and the logits, each the greatest over the picture.
-    fn forward(&self, leaves: &Leaves, pictures: &[Vec<f32>]) -> [Tensor<4>; 2] {
+    fn forward(
+        [width, height]: [usize; 2],
+        kernels: &dyn Kernels,
+        layers: &[Conv],
+        pictures: &[Vec<f32>],
+    ) -> [Tensor<4>; 2] {
         let centred = pictures.iter().flatten().map(|value| 4.0 * (value - 0.5)).collect();
-        let [width, height] = self.size;
         let input = Simd.upload(centred, [pictures.len(), height, width, 3]);
         let cell = 2 * Architecture::patch_for(width.max(height));
         let input = Simd.framed(&input, [height, width].map(|side| side.next_multiple_of(cell)));
-        let apply = |input: &Tensor<4>, (name, shape): &(String, ConvShape), activate| {
-            DifferentiableSimd.conv(input, &leaves.layer(name, *shape), Fusion { activate, ..Fusion::NONE })
-        };
-        let (head, body) = self.layers.split_last().expect("there are layers");
+        let apply =
+            |input: &Tensor<4>, layer, activate| kernels.conv(input, layer, Fusion { activate, ..Fusion::NONE });
+        let (head, body) = layers.split_last().expect("there are layers");
         let map = body.iter().fold(input, |map, layer| apply(&map, layer, true));
         [map.clone(), apply(&map, head, false)].map(|map| map.max_dim(1).max_dim(2))
     }
@@ -71,7 +78,7 @@ impl Classifier {
     pub fn read(&self, pictures: &[Vec<f32>]) -> Result<[Vec<f32>; 2]> {
         let mut outputs = [Vec::new(), Vec::new()];
         for batch in pictures.chunks(BATCH) {
-            for (output, tensor) in outputs.iter_mut().zip(self.forward(&self.optimiser.leaves(), batch)) {
+            for (output, tensor) in outputs.iter_mut().zip(Self::forward(self.size, &Simd, &self.trained, batch)) {
                 output.extend(wait(Simd.download(&tensor))?);
             }
         }

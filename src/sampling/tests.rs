@@ -249,7 +249,7 @@ fn sampling_starts_lower_only_under_a_layout() {
 
 #[test]
 fn extra_passes_are_reported() {
-    let passes = |options| job(&scenes(), "red at (0.3, 0.5) AND NOT blue", options, 0, 1).report().passes;
+    let passes = |options| job(&scenes(), "red at (0.3, 0.5) AND blue at (0.7, 0.5)", options, 0, 1).report().passes;
     assert_eq!(passes(steps(10)), 3 * 10);
     assert_eq!(passes(Options { corrector: Some(Corrector::Langevin), ..steps(10) }), 3 * (10 + 4 * 9));
     assert_eq!(passes(Options { corrector: Some(Corrector::FeynmanKac), ..steps(10) }), 3 * 10 * 4);

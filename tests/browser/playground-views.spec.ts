@@ -26,7 +26,7 @@ function hotSpot({ width, data }: Picture): Point {
 }
 
 test('"Why this picture" maps each push, scrubs the steps, and gives estimates', async ({ page, site }) => {
-  const playground = await Playground.linked(page, site, { expression: `${APART} AND NOT green` });
+  const playground = await Playground.linked(page, site, { expression: `${APART} AND NOT green`, method: 'logic' });
   const picture = await playground.draws(`${APART} AND NOT green`);
   const panel = await playground.view('Why this picture');
   const scrubber = panel.getByRole('slider', { name: 'Step' });

@@ -102,7 +102,7 @@ export function mountSettings(store: Store): void {
       bestOf: 1,
     };
     const value = <Name extends keyof Settings>(name: Name): NonNullable<Settings[Name]> =>
-      (state.settings[name] ?? usual[name]);
+      state.settings[name] ?? usual[name];
 
     showMethod(value('method'));
     guidance.max = String(Math.max(USUAL_MOST_GUIDANCE, Number(guidance.max), Math.ceil(value('guidance'))));

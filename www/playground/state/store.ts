@@ -96,10 +96,11 @@ export class Store extends EventTarget {
     step: (result: Result, now: Snapshot) => Snapshot | Promise<Snapshot>,
     { isInAddress = false } = {},
   ): Promise<boolean> {
+    const addressed = isInAddress ? location.hash : undefined;
     this.#await(slow);
     await Promise.allSettled([slow]);
     if (this.#awaited !== slow) return false;
-    await this.#change(async (now) => step(await slow, now), undefined, isInAddress);
+    await this.#change(async (now) => step(await slow, now), undefined, addressed);
     return true;
   }
 
@@ -177,14 +178,17 @@ export class Store extends EventTarget {
     this.dispatchEvent(new Event('wait'));
   }
 
-  #change(step: Step, gesture?: Gesture, isInAddress = false): Promise<void> {
+  /** `addressed` is the fragment that the change comes from, if it comes from the address bar. */
+  #change(step: Step, gesture?: Gesture, addressed?: string): Promise<void> {
+    const isInAddress = addressed !== undefined;
     const done = this.#enqueue(async (now) => {
       let next = now;
       try {
         next = await step(now);
       } finally {
-        // If the page cannot follow the address bar, the address bar follows the page.
-        if (isInAddress) {
+        // If the page cannot follow the address bar, the address bar follows the page. But if the visitor has
+        // gone Back or Forward again meanwhile, that entry is another's.
+        if (addressed === location.hash) {
           this.#address.replace(entryOf(next));
           this.#address.flush();
         }
