@@ -34,6 +34,14 @@ impl Logic<'_> {
         }
     }
 
+    /// Whether a part of a conjunction is a NOT that another part implies, as one class does the absence of another.
+    /// The two are not independent: `p(a AND NOT b)` is `pa`, so the NOT adds nothing.
+    pub(super) fn is_implied(&self, part: &Form, conjunction: &[Form]) -> bool {
+        let Form::Literal(barred) = part else { return false };
+        let implies = |other: &Form| matches!(other, Form::Literal(it) if it.is_wanted() && it.is_firm() && (self.excludes)(&it.concept, &barred.concept));
+        barred.is_negated && barred.weight > 0.0 && conjunction.iter().any(implies)
+    }
+
     pub(super) fn junction(&self, branches: &[Form]) -> Junction {
         let needs: Vec<_> = branches.iter().map(needs).collect();
         let exclude = |first: &[&Concept], second: &[&Concept]| {

@@ -84,7 +84,10 @@ impl Composition {
 
     fn add(&mut self, form: &Form, branch: Branch, logic: Option<Logic>) {
         match form {
-            Form::All(parts) => parts.iter().for_each(|part| self.add(part, branch, logic)),
+            Form::All(parts) => {
+                let needed = parts.iter().filter(|part| !logic.is_some_and(|logic| logic.is_implied(part, parts)));
+                needed.for_each(|part| self.add(part, branch, logic));
+            }
             Form::Literal(literal) => self.add_literal(literal, branch, logic),
             Form::Any(parts, weight) => {
                 let peak = |part: &Form| part.literals().iter().map(|it| it.weight.abs()).fold(0.0, f32::max);

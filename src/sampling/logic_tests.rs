@@ -38,6 +38,13 @@ fn shares(json: &str, text: &str, options: Options) -> [f32; 4] {
 }
 
 #[test]
+fn not_of_a_class_that_another_rules_out_changes_nothing() {
+    let model = Model::mixture(CLASSES).unwrap();
+    let points = |text| wait(job(&model, text, by(Method::Logic), 0, 50).finish()).unwrap();
+    assert_eq!(points("a AND NOT b"), points("a"));
+}
+
+#[test]
 fn logic_samples_the_exact_conditional_of_a_formula() {
     for (json, text, expected) in [
         (SQUARE, "a OR b", [0.0, THIRD, THIRD, THIRD]),

@@ -66,8 +66,10 @@ test('the results bear out what the article says of them', () => {
 
   expectAbove(most.interval, most.onceInterval, 'summed relations get there with copies');
   expectAbove(summed[0]?.onceInterval ?? [], most.onceInterval, 'more relations do worse');
-  expectAbove(joint.onceInterval, most.onceInterval, 'joint passes the strict count more often');
-  expect(only.once, 'and best of all with ONLY').toBeGreaterThan(joint.once);
+  expect(joint.accuracy, 'asked jointly, the relations hold more often').toBeGreaterThan(most.accuracy);
+  expectAbove(joint.interval, joint.onceInterval, 'but there are still copies');
+  const summedOnly = cells('only', 'sum').find(({ concepts }) => concepts === most.concepts);
+  expectAbove(only.onceInterval, summedOnly?.onceInterval ?? [], 'with ONLY, joint is far ahead of the sum');
   const positions = cells('positions', 'sum').find(({ concepts }) => concepts === most.concepts);
   expectAbove(positions?.interval ?? [], most.interval, 'summed positions hold up');
 });

@@ -100,8 +100,9 @@ test('side by side, two methods or two samplers draw one seed', async ({ page, s
   await playground.view('Side by side');
   expectNative(await pictureOn(left.locator('canvas')), expression, { seed: 3, solver: 'ddim' });
 
-  await playground.text.fill('red at (0.5, 0.5) OR blue at (0.5, 0.5)');
-  await panel.scrollIntoViewIfNeeded();
+  // Only under `sum` does an OR need tracked densities.
+  const refused = { expression: 'red at (0.5, 0.5) OR blue at (0.5, 0.5)', method: 'sum', left: 'ddim', right: 'sum' };
+  await (await Playground.linked(page, site, refused)).view('Side by side');
   await expect(left).toContainText('has no meaning with the ddim solver');
 });
 
