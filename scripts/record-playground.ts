@@ -29,27 +29,27 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
     await camera.press();
     await camera.change(() => camera.release());
   };
-  await camera.develop(7, 1100);
+  await camera.develop(4, 1100);
 
   if (OPENING.model !== 'scenes') {
     await click(await centreOf(playground.button('NOT')));
-    await camera.develop(3, 1600);
+    await camera.develop(2, 1600);
     await camera.glide(await centreOf(playground.model));
     await camera.change(() => playground.model.selectOption('scenes'));
-    await camera.develop(3, 1100);
+    await camera.develop(2, 1100);
   }
 
   await click(await playground.at([0.72, 0.74]));
-  await camera.develop(3, 1100);
+  await camera.develop(2, 1100);
 
   await camera.glide(await centreOf(page.getByRole('button', { name: /^Move red cube/ })));
   await camera.press();
-  await camera.glide(await playground.at([0.24, 0.26]), 5);
+  await camera.glide(await playground.at([0.24, 0.26]), 3);
   await camera.release();
-  await camera.develop(3, 1300);
+  await camera.develop(2, 1300);
 
   await click(await centreOf(playground.button('Layout')));
-  await camera.develop(3, 2600);
+  await camera.develop(2, 2600);
   return camera.shots;
 }
 
