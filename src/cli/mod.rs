@@ -6,6 +6,7 @@ mod data;
 mod eval;
 mod eval_labels;
 mod exports;
+mod feed;
 mod hub;
 mod images;
 mod models;
@@ -49,6 +50,9 @@ enum Command {
     Distill(train::DistillArguments),
     /// Write a model, or a diffusers pipeline, as one compact file
     Convert(convert::Arguments),
+    /// Stream training examples to scripts/accelerator
+    #[command(hide = true)]
+    Feed(feed::Arguments),
     /// Measure how often a model's pictures satisfy their expressions
     Eval(eval::Arguments),
     /// Time a sampling step on this machine
@@ -76,6 +80,7 @@ fn run(command: Command) -> Result<()> {
         Command::Train(arguments) => train::run(arguments),
         Command::Distill(arguments) => train::distill(arguments),
         Command::Convert(arguments) => convert::run(arguments),
+        Command::Feed(arguments) => feed::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
     }

@@ -4,7 +4,7 @@ use std::path::{Path, is_separator};
 
 use crate::networks::Origin;
 
-const COMMIT: &str = match option_env!("CONJOIN_COMMIT") {
+pub const COMMIT: &str = match option_env!("CONJOIN_COMMIT") {
     Some(commit) => commit,
     None => env!("CARGO_PKG_VERSION"),
 };

@@ -11,7 +11,7 @@ use crate::networks::Card;
 use crate::networks::conditioning::Inputs;
 use crate::random::Random;
 
-const PROBE_WEIGHT: f32 = 0.15;
+pub(super) const PROBE_WEIGHT: f32 = 0.15;
 
 /// The weighted cross-entropy of the probability head's `logits`. `truths` and `weights` are columns.
 pub fn probe_loss(logits: Tensor<4>, truths: Tensor<4>, weights: Tensor<4>) -> Tensor<1> {

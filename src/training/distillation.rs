@@ -23,9 +23,9 @@ const ROWS: usize = 3;
 const WALK: usize = 4;
 /// The weight of the error in a faint guidance term. Such a term, as of an object that has no place, is some tens of
 /// times weaker than the prediction's own error, and under one weight for all it is hardly learned.
-const EMPHASIS: f32 = 40.0;
+pub(super) const EMPHASIS: f32 = 40.0;
 /// The weighted mean square of a term that gets half of that emphasis.
-const FAINT: f32 = 0.07;
+pub(super) const FAINT: f32 = 0.07;
 
 /// The teacher needs no gradients.
 fn teacher_kernels() -> Box<dyn Kernels> {

@@ -64,7 +64,7 @@ fn initial_scale(layer: &str, shape: ConvShape) -> f32 {
 }
 
 /// Muon suits matrices with hidden channels on both sides.
-fn is_hidden(name: &str) -> bool {
+pub fn is_hidden(name: &str) -> bool {
     let hidden = ["block", "down", "up", "table", "reader", "expand", "verdict.context", "verdict.hidden"];
     name.ends_with(".weight") && hidden.iter().any(|start| name.starts_with(start))
 }

@@ -16,7 +16,7 @@ const TRUNK_HEAD: &str = "objects.head";
 const MIDDLE_HEAD: &str = "named.head";
 
 /// The level that each head reads.
-fn levels(architecture: &Architecture) -> [usize; 2] {
+pub fn levels(architecture: &Architecture) -> [usize; 2] {
     [architecture.shared.checked_sub(1).map_or(0, |block| architecture.levels()[block]), architecture.coarsest()]
 }
 
@@ -30,7 +30,7 @@ pub fn heads(architecture: &Architecture, marks: usize) -> Vec<(String, ConvShap
 }
 
 /// `[height, width, channels]`, with a bump at each mark that the head can know of.
-fn map((name, shape): &(String, ConvShape), grid: [usize; 2], marks: &[Mark]) -> Vec<f32> {
+pub fn map((name, shape): &(String, ConvShape), grid: [usize; 2], marks: &[Mark]) -> Vec<f32> {
     let mut map = vec![0.0; grid[0] * grid[1] * shape.outputs];
     for mark in marks.iter().filter(|mark| !mark.named || name == MIDDLE_HEAD) {
         let height = if mark.named { 2.0 } else { 1.0 };

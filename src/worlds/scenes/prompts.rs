@@ -20,8 +20,8 @@ pub struct Prompted {
 pub fn draw(random: &mut Random) -> Prompted {
     let statement = match random.below(100) {
         0..10 => Statement::default(),
-        10..68 => concept(random),
-        68..72 => return count(random),
+        10..55 => concept(random),
+        55..58 => return count(random),
         _ => return conjunction(random),
     };
     let scene = match statement.objects[..] {
@@ -79,9 +79,9 @@ fn conjunction(random: &mut Random) -> Prompted {
     let count = [1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 5, 5, 6, 6, 7, MAX_NAMED][random.below(19)];
     // The shares of objects that have a point, that have a zone, and that repeat the one before.
     let (points, zones, twins, most_ties) = match random.below(100) {
-        0..48 => (0.0, 0.0, 0.0, MAX_TIES),
-        48..62 => (1.0, 0.0, 0.1, 0),
-        62..76 => (0.0, 0.0, 0.4, 0),
+        0..64 => (0.0, 0.0, 0.0, MAX_TIES),
+        64..74 => (1.0, 0.0, 0.1, 0),
+        74..84 => (0.0, 0.0, 0.4, 0),
         _ => (0.15, 0.4, 0.2, 2),
     };
     let is_exact = random.chance(0.6);
