@@ -4,27 +4,34 @@ import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { SETTINGS } from '../www/api/generated.ts';
-import { shippedModels } from '../www/api/index.ts';
 import { attributeOf, type PictureRequest, readRequest } from '../www/widget/attributes.ts';
 
 export type Flags = Record<string, string | undefined>;
 
+export interface Call {
+  expression: string;
+  out: string;
+  flags: Flags;
+  /** The values of the flag that may be given several times. */
+  list: string[];
+}
+
 export interface Command {
   usage: string;
-  /** Besides `--model`, `--out` and the sampling flags. */
+  /** Besides `--model` and `--out`. */
   flags: string[];
-  run(expression: string, out: string, flags: Flags): Promise<void>;
+  list: string;
+  takesExpression?: true;
+  run(call: Call): Promise<void>;
 }
 
 export const SAMPLING_FLAGS = ['seed', ...Object.keys(SETTINGS).map(attributeOf)];
-export const SAMPLING_USAGE = `  ${SAMPLING_FLAGS.map((name) => `--${name}`).join(', ')}
+export const SAMPLING_USAGE = `  --with NAME=FILE
+                 An adapter or a second model, for @NAME. It may be given several times
+  ${SAMPLING_FLAGS.map((name) => `--${name}`).join(', ')}
                  As the attributes of <conjoin-sampler>`;
 
 export const requestOf = (flags: Flags): PictureRequest => readRequest({ getAttribute: (name) => flags[name] ?? null });
-
-/** To the API, a file's name needs a `.` or a `/`. */
-export const modelSource = (name: string): string =>
-  shippedModels.includes(name) || /[./:]/.test(name) ? name : `./${name}`;
 
 /** An interrupted write leaves what was there. */
 export function writeWhole(path: string, contents: string | Uint8Array): void {
@@ -40,18 +47,20 @@ export function fail(error: unknown): void {
 }
 
 export async function runCommand(command: Command, args: string[]): Promise<void> {
-  const names = ['model', 'out', ...SAMPLING_FLAGS, ...command.flags];
-  const texts = Object.fromEntries(names.map((name) => [name, { type: 'string' } as const]));
-  const options = { ...texts, help: { type: 'boolean', short: 'h' } } as const;
-  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const texts = Object.fromEntries(['model', 'out', ...command.flags].map((name) => [name, { type: 'string' } as const]));
+  const several = { [command.list]: { type: 'string', multiple: true } } as const;
+  const options = { ...texts, ...several, help: { type: 'boolean', short: 'h' } } as const;
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: command.takesExpression });
   if (values.help) {
     console.log(command.usage);
     return;
   }
-  const [[expression, extra], { out, ...flags }] = [positionals, values as Flags];
-  if (expression === undefined || out === undefined) {
-    throw new Error(`an expression and --out are both needed\n\n${command.usage}`);
+  const { [command.list]: list = [], ...rest } = values as Record<string, unknown>;
+  const [[expression, extra], { out, ...flags }] = [positionals, rest as Flags];
+  if (out === undefined || (command.takesExpression && expression === undefined)) {
+    const needed = command.takesExpression ? 'an expression and --out are both' : '--out is';
+    throw new Error(`${needed} needed\n\n${command.usage}`);
   }
   if (extra !== undefined) throw new Error(`"${extra}" is one argument too many: put the expression in quotes`);
-  await command.run(expression, out, flags);
+  await command.run({ expression: expression ?? '', out, flags, list: list as string[] });
 }

@@ -3,30 +3,34 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { modules } from 'virtual:shipped';
 
-import { loadModel, shippedModels } from '../www/api/index.ts';
-import { type Command, type Flags, requestOf, SAMPLING_USAGE, writeWhole } from './command.ts';
+import { loadModel } from '../www/api/index.ts';
+import { type Command, type Flags, requestOf, SAMPLING_FLAGS, SAMPLING_USAGE, writeWhole } from './command.ts';
 import { escapeHtml, packFiles, scriptTag } from './packing.ts';
+import { bytesOf, CLASS_FLAGS, CLASS_USAGE, companionSources, sourceOf } from './sources.ts';
 
 /** The name under which the page carries the model. */
 const PACKED_MODEL = 'model.safetensors';
 
 const inDist = (path: string): URL => new URL(/* @vite-ignore */ `../${path}`, import.meta.url);
 
-const readModel = (source: string): Buffer =>
-  readFileSync(shippedModels.includes(source) ? inDist(`models/${source}.safetensors`) : source);
+type Files = Record<string, Uint8Array>;
 
 /** Throws what the page would otherwise show to its first reader. */
-async function check(file: Uint8Array, attributes: Flags): Promise<void> {
+async function check(file: Uint8Array, companions: Files, attributes: Flags): Promise<void> {
   const { expression, options } = requestOf(attributes);
-  const model = await loadModel(file);
+  const model = await loadModel(file, { with: companions });
   const sampling = model.sample(expression, { ...options, stepsPerFrame: 1 });
   await sampling[Symbol.asyncIterator]().next();
   model.dispose();
 }
 
-function html(title: string, model: Uint8Array, attributes: Flags): string {
+function html(title: string, model: Uint8Array, companions: Files, settings: Flags): string {
   const files = Object.values(modules).map(({ path }) => ({ path, bytes: readFileSync(inDist(path)) }));
-  const code = packFiles([...files, { path: PACKED_MODEL, bytes: model }]) + readFileSync(inDist('conjoin.js'), 'utf8');
+  const others = Object.entries(companions).map(([name, bytes], index) => ({ name, path: `${index}.safetensors`, bytes }));
+  const packed = packFiles([...files, ...others, { path: PACKED_MODEL, bytes: model }]);
+  const code = packed + readFileSync(inDist('conjoin.js'), 'utf8');
+  const named = others.map(({ name, path }) => `${name}=${path}`).join(' ');
+  const attributes = named ? { with: named, ...settings } : settings;
   const pairs = Object.entries(attributes).map(([name, value = '']) => `${name}="${escapeHtml(value)}"`);
   return `<!doctype html>
 <html lang="en">
@@ -48,19 +52,24 @@ ${scriptTag(code)}
 export const page: Command = {
   usage: `Write one HTML file that samples an expression, and works offline
 
-Usage: conjoin page EXPRESSION --model NAME|FILE --out FILE.html [OPTIONS]
+Usage: conjoin page EXPRESSION --model NAME|FILE|DIR|URL --out FILE.html [OPTIONS]
 
 Options:
   --title TEXT   The page's heading [default: the model's name]
-  --backend, --alt,
+  --backend, --alt
+${CLASS_USAGE}
 ${SAMPLING_USAGE}`,
-  flags: ['title', 'backend', 'alt'],
+  flags: ['title', 'backend', 'alt', ...CLASS_FLAGS, ...SAMPLING_FLAGS],
+  list: 'with',
+  takesExpression: true,
 
-  async run(expression, out, { model: source, title, ...settings }) {
+  async run({ expression, out, flags: { model: source, title, 'null-class': nullClass, labels, ...settings }, list }) {
     if (source === undefined) throw new Error(`--model is needed\n\n${this.usage}`);
     if (!/\.html?$/i.test(out)) throw new Error(`--out must name an .html file, not "${out}"`);
-    const [model, attributes] = [readModel(source), { expression, ...settings }];
-    await check(model, attributes);
-    writeWhole(out, html(title ?? basename(source, '.safetensors'), model, attributes));
+    const model = await bytesOf(sourceOf(source, { 'null-class': nullClass, labels }));
+    const [companions, attributes] = [{} as Files, { expression, ...settings }];
+    for (const [name, other] of Object.entries(companionSources(list))) companions[name] = await bytesOf(other);
+    await check(model, companions, attributes);
+    writeWhole(out, html(title ?? basename(source, '.safetensors'), model, companions, attributes));
   },
 };

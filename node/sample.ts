@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { loadModel, type Model, type PictureOptions, readRecipe, type Report } from '../www/api/index.ts';
 import { anyEngine } from '../www/engine/engine.ts';
 import { readValue } from '../www/widget/attributes.ts';
-import { type Command, modelSource, requestOf, SAMPLING_USAGE, writeWhole } from './command.ts';
+import { type Command, requestOf, SAMPLING_FLAGS, SAMPLING_USAGE, writeWhole } from './command.ts';
+import { CLASS_FLAGS, CLASS_USAGE, companionSources, sourceOf } from './sources.ts';
 
 const MOST_PICTURES = 10_000;
 
@@ -50,12 +51,15 @@ export const sample: Command = {
 Usage: conjoin sample EXPRESSION --out FILE.png|DIR [OPTIONS]
 
 Options:
-  --model NAME|FILE|URL   [default: scenes]
+  --model NAME|FILE|DIR|URL   [default: scenes]
   --count N      Pictures of consecutive seeds: a sheet, or in a folder one file each [default: 1]
+${CLASS_USAGE}
 ${SAMPLING_USAGE}`,
-  flags: ['count'],
+  flags: ['count', ...CLASS_FLAGS, ...SAMPLING_FLAGS],
+  list: 'with',
+  takesExpression: true,
 
-  async run(expression, out, flags) {
+  async run({ expression, out, flags, list }) {
     const { model: source = 'scenes', options } = requestOf(flags);
     const count = (readValue('count', flags.count ?? null, 'whole') ?? 1) as number;
     if (count < 1 || count > MOST_PICTURES) throw new Error(`count must be from 1 to ${MOST_PICTURES}, not ${count}`);
@@ -63,7 +67,7 @@ ${SAMPLING_USAGE}`,
     const fileOf = isFolder(out) ? (seed: number) => join(out, `${String(seed).padStart(4, '0')}.png`) : undefined;
     for (const path of fileOf ? seeds.map(fileOf) : [out]) await requireReplaceable(path);
 
-    const model = await loadModel(modelSource(source));
+    const model = await loadModel(sourceOf(source, flags), { with: companionSources(list) });
     const [kept, queue] = [[] as Drawn[], seeds.entries()];
     const work = async (): Promise<void> => {
       for (const [index, seed] of queue) {

@@ -8,7 +8,7 @@ import { buildPackage } from './site/package.ts';
 import { buildPages } from './site/pages.ts';
 import { DIST } from './site/paths.ts';
 import { buildOfflinePage, buildStandalone } from './site/self-contained.ts';
-import { models, modules } from './site/shipped.ts';
+import { shippedFiles } from './site/shipped.ts';
 
 /** In the order that they depend on each other. */
 const PARTS: Record<string, () => Promise<void> | void> = {
@@ -26,7 +26,7 @@ if (unknown !== undefined)
   throw new Error(`there is no part "${unknown}": choose from ${Object.keys(PARTS).join(', ')}`);
 
 if (wanted.length === 0) rmSync(DIST, { recursive: true, force: true });
-for (const { path, bytes } of [...modules, ...models]) {
+for (const { path, bytes } of shippedFiles) {
   mkdirSync(dirname(join(DIST, path)), { recursive: true });
   writeFileSync(join(DIST, path), bytes);
 }

@@ -1,6 +1,6 @@
 // Judges the playground's examples against their captions, with `conjoin eval`, which reads pixels alone.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -14,12 +14,14 @@ import { ROOT } from './site/paths.ts';
 const FACES = 2000;
 
 const PANORAMA = 'runs from sand to snow';
+const ADAPTED = 'shows its adapters';
 
 /** A line of `verdicts.jsonl`. */
 interface Judged {
   expression: string;
   seed: number;
   passes: boolean;
+  byOutline?: boolean;
   concepts: boolean[];
   once?: boolean;
 }
@@ -31,35 +33,21 @@ export const attributesOf = ({ settings = {} }: Example): Record<string, string 
 
 const CHECKS: Record<Exclude<Claim, typeof PANORAMA>, (picture: Judged) => boolean> = {
   holds: ({ passes }) => passes,
+  [ADAPTED]: ({ passes }) => passes,
   'holds once': ({ once }) => once === true,
   'one side holds': ({ passes, concepts }) => passes && concepts.filter(Boolean).length === 1,
-  fails: ({ passes }) => !passes,
+  // Grain is no failure of composition.
+  fails: ({ passes, byOutline = passes }) => !byOutline,
   'fails or has copies': ({ once }) => once === false,
 };
 
-/** Whether a model's network can read a conjunction, as those of format version 1 cannot. */
-const hasJoint = (model: string): boolean =>
-  spawnSync(NATIVE, [
-    'eval',
-    '--model',
-    fileOf(model),
-    '--expression=red AND blue',
-    '--method=joint',
-    '--tasks=1',
-    '--steps=1',
-  ]).status === 0;
+export const JUDGED = Object.entries(SHIPPED_EXAMPLES);
 
-/** The examples that the page offers, for each model in models/. */
-export const JUDGED = Object.entries(SHIPPED_EXAMPLES)
-  .filter(([model]) => existsSync(fileOf(model)))
-  .map(([model, all]): [string, Example[]] => [
-    model,
-    all.filter(({ settings }) => settings?.method !== 'joint' || hasJoint(model)),
-  ]);
+const adaptersIn = ({ expression }: Example): string => expression.match(/(?<=@)\w+/g)?.join(' ') ?? '';
 
 /** The picture that an example draws at a seed. */
 export const pictureOf = (model: string, example: Example, seed: number): Picture =>
-  nativePicture(example.expression, { ...attributesOf(example), seed, model: fileOf(model) });
+  nativePicture(example.expression, { ...attributesOf(example), seed, model: fileOf(model), with: adaptersIn(example) });
 
 function runsFromSandToSnow({ width, height, data }: Picture): boolean {
   const groundAt = (x: number): { red: number; blue: number } => {
@@ -77,7 +65,9 @@ function runsFromSandToSnow({ width, height, data }: Picture): boolean {
 export function judgeExamples(model: string, examples: Example[], seedsFor: (example: Example) => number): boolean[][] {
   const folder = mkdtempSync(join(tmpdir(), 'conjoin-'));
   const flagsOf = (example: Example): string[] =>
-    Object.entries(attributesOf(example)).map(([name, value]) => `--${name}=${value}`);
+    example.claim === ADAPTED
+      ? ['--adapters', `--concepts=${adaptersIn(example).split(' ').length}`]
+      : Object.entries(attributesOf(example)).map(([name, value]) => `--${name}=${value}`);
   const common = ['eval', '--model', fileOf(model), '--out', join(folder, 'out')];
   const verdicts = new Map<Example, boolean[]>();
   try {
@@ -97,7 +87,7 @@ export function judgeExamples(model: string, examples: Example[], seedsFor: (exa
       if (verdicts.has(example)) continue;
       const alike = examples.filter((other) => flagsOf(other).join() === flagsOf(example).join());
       const tasks = `--tasks=${Math.max(...alike.map(seedsFor))}`;
-      const expressions = alike.map(({ expression }) => `--expression=${expression}`);
+      const expressions = alike.flatMap(({ expression, claim }) => (claim === ADAPTED ? [] : `--expression=${expression}`));
       execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], {
         stdio: 'pipe',
         encoding: 'utf8',

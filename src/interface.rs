@@ -1,5 +1,7 @@
 //! What JavaScript is told of a model. Its tests write the TypeScript of every type that crosses to JavaScript.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::expression::Expression;
@@ -20,6 +22,8 @@ pub struct MixtureInfo {
     methods: Vec<Method>,
     /// The SHA-256 of the model file.
     hash: String,
+    /// The names that `@` can take, and the SHA-256 of each one's file.
+    with: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +46,7 @@ impl MixtureInfo {
         let example = Expression::And(model.vocabulary.examples().into_iter().take(1).map(Expression::from).collect());
         let methods = Method::ALL.iter().copied().filter(|&method| model.plan(&example, method, 0).is_ok()).collect();
         let Model { vocabulary, defaults, hash, .. } = model.clone();
-        Self { vocabulary, defaults, methods, hash }
+        Self { vocabulary, defaults, methods, hash, with: model.companions() }
     }
 }
 

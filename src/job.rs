@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::attention::excite::Excitement;
 use crate::attention::{self, WordMap};
 use crate::composition::{Composition, is_under_a_pixel};
+use crate::concept::{self, Concept};
 use crate::expression::{Expression, Form, Literal, ParseError};
 use crate::kernels::DeviceError;
 use crate::model::Model;
@@ -92,13 +93,20 @@ fn has_probabilities(model: &Model, settings: Settings) -> bool {
 /// In `D(∅) + Σ wᵢ (D(cᵢ) − D(∅))`, it cancels out if the weights add up to 1.
 fn needs_unconditional(composition: &Composition, settings: Settings) -> bool {
     let total: f32 = composition.terms.iter().map(|term| settings.guidance * term.weight).sum();
-    let is_plain_sum = composition.choices.is_empty() && !composition.has_boxes();
+    let shifts = |concept: &Concept| !concept.is_plain() && (concept.is_blank() || settings.guidance != 1.0);
+    let is_plain_sum =
+        composition.choices.is_empty() && !composition.has_boxes() && !composition.concepts.iter().any(shifts);
     (total - 1.0).abs() > 1e-4 || !is_plain_sum || settings.best_of > 1 || settings.corrector == Corrector::FeynmanKac
+}
+
+/// For one sample and one window.
+fn predictions(form: &Form) -> usize {
+    1 + concept::rows(&form.concepts()).len()
 }
 
 fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize) -> Result<Run, JobError> {
     let form = model.canvas.map_or_else(|| plan.expression.lower(), |canvas| canvas.fit(&plan.expression).lower());
-    model.canvas.iter().try_for_each(|canvas| canvas.admit((1 + form.concepts().len()) * settings.particles))?;
+    model.canvas.iter().try_for_each(|canvas| canvas.admit(predictions(&form) * settings.particles))?;
     let denoiser = model.denoiser(&form.concepts());
     let composition = if settings.method != Method::Sum && has_probabilities(model, settings) {
         model.compose_by_logic(&form, denoiser.shape(), settings.can_track())
@@ -113,7 +121,8 @@ fn start(model: &Model, plan: &Plan, settings: Settings, seed: u64, count: usize
                      guidance, add up to 1. If it was trained with a null class, import it with --null-class";
         return Err(SettingsError(cause.into()).into());
     }
-    Ok(Run::new(denoiser, composition, settings, model.defaults.sigmas[1], seed, count * settings.particles))
+    Ok(Run::new(denoiser, composition, settings, model.defaults.sigmas[1], seed, count * settings.particles)
+        .easing(&model.defaults))
 }
 
 impl Job {
@@ -126,7 +135,12 @@ impl Job {
         count: usize,
     ) -> Result<Self, JobError> {
         let refuse = |cause: String| Err(SettingsError(cause).into());
-        let model = &model.sized([options.height, options.width])?;
+        let mut model = model.sized([options.height, options.width])?;
+        if !expression.is_plain() && model.defaults.method != Method::Sum {
+            // A layout, and the low noise that it starts from, are for what the model draws by itself.
+            model.defaults.method = Method::Logic;
+        }
+        let model = &model;
         let mut settings = options.resolve(&model.defaults)?;
         let most = if model.shape().is_some() { 1 } else { MAX_POINTS };
         if seed > MAX_SEED {
@@ -150,7 +164,9 @@ impl Job {
         let plan = |candidate| model.plan(expression, settings.method, candidate_seed(seed, candidate));
         let candidates = (0..settings.best_of).map(plan).collect::<Result<Vec<_>, _>>()?;
         let firm = candidates[0].expression.lower().keeping(Literal::is_firm);
-        settings = options.resolve(&model.vocabulary.tune(&model.defaults, settings.method, &firm))?;
+        if expression.is_plain() {
+            settings = options.resolve(&model.vocabulary.tune(&model.defaults, settings.method, &firm))?;
+        }
         if model.shape().is_none() {
             settings.particles = 1;
         }
@@ -318,9 +334,9 @@ impl Job {
 
     fn notes(&self, plan: &Plan) -> Vec<String> {
         let concepts = self.expression.concepts();
-        let mut notes: Vec<_> = concepts.iter().flat_map(|concept| self.model.vocabulary.notes(concept)).collect();
+        let mut notes: Vec<_> = concepts.iter().flat_map(|concept| self.model.notes(concept)).collect();
         notes.extend(plan.notes.iter().cloned());
-        let has_not = plan.expression.lower().literals().iter().any(|literal| literal.is_negated);
+        let has_not = plan.expression.lower().literals().iter().any(|it| it.is_negated && it.concept.is_plain());
         if has_not && self.settings.method != Method::Sum && !has_probabilities(&self.model, self.settings) {
             notes.push("NOT has a constant weight, as this solver or corrector gives it no probability".into());
         }
@@ -333,7 +349,7 @@ impl Job {
         let (settings, shown) = (self.settings, self.shown_candidate());
         let inquiry = if settings.best_of > 1 { verdict::DRAWS * self.model.defaults.lift_sigmas.len() } else { 0 };
         let passes = |(candidate, plan): (usize, &Plan)| {
-            let [sampled, ranked] = [plan.expression.lower(), self.ranked(candidate)].map(|it| 1 + it.concepts().len());
+            let [sampled, ranked] = [plan.expression.lower(), self.ranked(candidate)].map(|it| predictions(&it));
             sampled * settings.evaluations() * settings.particles + ranked * inquiry
         };
         let (plan, windows) = (&self.candidates[shown], self.model.canvas.map_or(1, |canvas| canvas.windows()));
@@ -350,6 +366,6 @@ impl Job {
     }
 
     pub fn recipe(&self) -> Recipe {
-        Recipe::new(self.expression.canonical(), self.seed, self.settings, self.model.hash.clone())
+        Recipe::new(&self.model, &self.expression, self.seed, self.settings)
     }
 }

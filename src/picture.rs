@@ -1,5 +1,7 @@
 //! Pictures as 8-bit RGB, and PNG files that say how to make them again.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::expression::{Expression, Form};
@@ -22,6 +24,10 @@ pub struct Recipe {
     pub settings: Options,
     /// The SHA-256 of the model file.
     pub model: String,
+    /// The same of each adapter or other model that the expression names.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<BTreeMap<String, String>>", optional))]
+    pub with: BTreeMap<String, String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -37,8 +43,11 @@ pub enum RecipeError {
 }
 
 impl Recipe {
-    pub fn new(expression: String, seed: u64, settings: Settings, model: String) -> Self {
-        Self { version: VERSION, expression, seed, count: 1, settings: settings.into(), model }
+    pub fn new(model: &Model, expression: &Expression, seed: u64, settings: Settings) -> Self {
+        let (mut with, named) = (model.companions(), expression.networks());
+        with.retain(|name, _| named.iter().any(|names| names.contains(name)));
+        let (expression, model) = (expression.canonical(), model.hash.clone());
+        Self { version: VERSION, expression, seed, count: 1, settings: settings.into(), model, with }
     }
 
     pub fn of_sheet(self, count: usize) -> Self {
@@ -60,6 +69,8 @@ impl Recipe {
     pub fn difference(&self, model: &Model) -> Option<&'static str> {
         if self.model != model.hash {
             Some("another model made this PNG, so the picture will differ")
+        } else if self.with.iter().any(|(name, hash)| model.companions().get(name) != Some(hash)) {
+            Some("this PNG was made with another file for one of its adapters or models, so the picture will differ")
         } else if self.version == 1 && self.settings.method == Some(Method::Grounded) {
             Some("the grounded method has changed since this PNG was made, so the picture may differ")
         } else {

@@ -1,6 +1,7 @@
 //! The `conjoin` command, run as its users run it.
 
 mod cli {
+    mod adapters;
     mod figures;
     mod imports;
     mod safety;

@@ -81,7 +81,7 @@ class UNet:
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         query, key, value = (part.flatten(1, -2).unflatten(-1, (-1, HEAD_WIDTH)) for part in (queries, keys, values))
         parts = [part.transpose(1, 2) for part in (unit(query), unit(key), value)]
-        with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+        with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH] if query.shape[1] > 1 else SDPBackend.MATH):
             blend = functional.scaled_dot_product_attention(parts[0], parts[1], parts[2], scale=self.sharpness)
         return blend.transpose(1, 2).reshape(queries.shape)
 

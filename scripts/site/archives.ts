@@ -6,11 +6,11 @@ import { join, relative } from 'node:path';
 import { zipSync } from 'fflate';
 
 import { DIST, ROOT } from './paths.ts';
-import { models, modules } from './shipped.ts';
+import { shippedFiles } from './shipped.ts';
 
 /** dist/conjoin-widget.zip, which unpacks to a folder called conjoin. */
 function buildZip(): void {
-  const paths = ['conjoin.js', ...[...modules, ...models].map(({ path }) => path)];
+  const paths = ['conjoin.js', ...shippedFiles.map(({ path }) => path)];
   const from = (folder: string) => (path: string) => [`conjoin/${path}`, readFileSync(join(folder, path))] as const;
   const files = Object.fromEntries([...paths.map(from(DIST)), from(ROOT)('LICENSE')]);
   writeFileSync(join(DIST, 'conjoin-widget.zip'), zipSync(files));

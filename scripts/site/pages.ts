@@ -7,7 +7,7 @@ import { packFiles } from '../../node/packing.ts';
 import pages from '../../vite.config.ts';
 import { bundle, bundleBesideFiles, bundleClassic, contentsOf } from './bundles.ts';
 import { DIST } from './paths.ts';
-import { models, modules, shortHash, versionedPath } from './shipped.ts';
+import { modules, shippedFiles, shortHash, versionedPath } from './shipped.ts';
 
 /** An embedded figure must not download the whole site, and a benchmark must start cold. */
 const UNREGISTERED = ['embed.html', 'bench.html'];
@@ -28,11 +28,11 @@ export async function buildPages(): Promise<void> {
   const built = await bundle({ plugins: [registration] }, pages);
   await bundleBesideFiles('embed/main.ts', EMBED_SCRIPT);
   // For pages that may not read the files themselves: see `readAsScript` in www/engine/files.ts.
-  for (const file of [...modules, ...models]) writeFileSync(join(DIST, `${file.path}.js`), packFiles([file]));
+  for (const file of shippedFiles) writeFileSync(join(DIST, `${file.path}.js`), packFiles([file]));
 
   const contents = [...built.map(contentsOf), readFileSync(join(DIST, EMBED_SCRIPT))];
   const forGpu = modules.filter(({ name }) => name === 'webgpu');
-  const forAll = [...modules, ...models].filter((file) => !forGpu.includes(file));
+  const forAll = shippedFiles.filter((file) => !forGpu.includes(file));
   const release = {
     // The scripts hold the hashes of the modules and the models.
     version: shortHash(contents.map(shortHash).join()),

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { packFiles, scriptTag } from '../../node/packing.ts';
 import { bundle, contentsOf } from './bundles.ts';
 import { DIST, WWW } from './paths.ts';
-import { models, modules, shippedPlugin } from './shipped.ts';
+import { shippedFiles, shippedPlugin } from './shipped.ts';
 
 let packed: string | undefined;
-const packedFiles = (): string => (packed ??= packFiles([...modules, ...models]));
+const packedFiles = (): string => (packed ??= packFiles(shippedFiles));
 
 /** dist/conjoin-standalone.js */
 export function buildStandalone(): void {

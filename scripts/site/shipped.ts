@@ -25,13 +25,18 @@ export const modules: ShippedFile[] = ['cpu', 'webgpu'].map((name) => ({
 }));
 
 /** A teacher is kept only to distil from. */
-export const models: ShippedFile[] = readdirSync(join(ROOT, 'models'))
-  .filter((file) => file.endsWith('.safetensors') && !file.endsWith('-teacher.safetensors'))
-  .map((file) => ({
-    name: file.replace(/\.safetensors$/, ''),
-    path: `models/${file}`,
-    bytes: readFileSync(join(ROOT, 'models', file)),
-  }));
+const weightsIn = (folder: string): ShippedFile[] =>
+  readdirSync(join(ROOT, folder))
+    .filter((file) => file.endsWith('.safetensors') && !file.endsWith('-teacher.safetensors'))
+    .map((file) => ({
+      name: file.replace(/\.safetensors$/, ''),
+      path: `${folder}/${file}`,
+      bytes: readFileSync(join(ROOT, folder, file)),
+    }));
+
+const [models, adapters] = [weightsIn('models'), weightsIn('models/adapters')];
+
+export const shippedFiles = [...modules, ...models, ...adapters];
 
 /** The query keeps a cache from pairing a new script with an old file. */
 export const versionedPath = ({ path, bytes }: ShippedFile): string => `${path}?v=${shortHash(bytes)}`;
@@ -41,7 +46,8 @@ export function shippedSource(locate: (file: ShippedFile) => string): string {
   const entry = (file: ShippedFile): string =>
     `  ${JSON.stringify(file.name)}: { path: ${JSON.stringify(file.path)}, size: ${file.bytes.length}, url: () => ${locate(file)}.href },\n`;
   const table = (files: ShippedFile[]): string => `{\n${files.map(entry).join('')}}`;
-  return `export const modules = ${table(modules)};\nexport const models = ${table(models)};\n`;
+  const tables = Object.entries({ modules, models, adapters });
+  return tables.map(([name, files]) => `export const ${name} = ${table(files)};\n`).join('');
 }
 
 /** Finds the files in `folder`, from the URL that the code `anchor` gives when the script starts. */

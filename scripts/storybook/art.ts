@@ -7,7 +7,7 @@ import { Resvg } from '@resvg/resvg-js';
 import { PNG } from 'pngjs';
 
 import { type Paint, recolour, type Rgb } from './recolour.ts';
-import { SCENERY } from './scenery.ts';
+import { at, SCENERY } from './scenery.ts';
 
 const FOLDER = 'src/worlds/storybook/art';
 const CELL = 48;
@@ -52,6 +52,10 @@ const BODIES: Record<string, Rgb[]> = {
 /** The boat is lowered until its strip of water leaves the cell. */
 const BOAT = '<svg y="6" width="32" height="24" viewBox="0 0 32 24">';
 
+/** The emoji that only the adapters' pictures have: each one's name, its scale, and how far down its cell it starts. */
+// prettier-ignore
+const THEMED: [string, number, number][] = [['octopus', 1.5, 0], ['coral', 1, 16], ['bubbles', 0.5, 0], ['tropical-fish', 0.5, 0]];
+
 /** Straight RGBA. */
 function rasterise(body: string, viewBox: string, width: number): Uint8Array {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="${viewBox}">${body}</svg>`;
@@ -77,13 +81,19 @@ const kinds = read(`${FOLDER}/kinds.json`) as { word: string; emoji: string }[];
 const emojiFile = createRequire(import.meta.url).resolve('@iconify-json/fluent-emoji/icons.json');
 const { icons } = read(emojiFile) as { icons: Record<string, { body: string }> };
 
-const things = kinds.map(({ word, emoji }) => {
+function drawingOf(emoji: string): string {
   const body = icons[emoji]?.body;
   if (body === undefined) throw new Error(`Fluent Emoji has no ${emoji}`);
+  return body;
+}
+
+const things = kinds.map(({ word, emoji }) => {
+  const body = drawingOf(emoji);
   const own = rasterise(word === 'boat' ? `${BOAT}${body}</svg>` : body, '0 0 32 32', CELL);
   return [own, ...PAINTS.map((paint) => recolour(own, paint, BODIES[word]))];
 });
 writeAtlas('things', things, CELL);
 
-const scenery = SCENERY.map((body) => [rasterise(body, '0 0 96 48', 2 * CELL)]);
+const themed = THEMED.map(([emoji, scale, top]) => at([0, top], scale, drawingOf(emoji)));
+const scenery = [...SCENERY, ...themed].map((body) => [rasterise(body, '0 0 96 48', 2 * CELL)]);
 writeAtlas('scenery', scenery, 2 * CELL);

@@ -6,7 +6,7 @@ const n = String;
 const path = (outline: string, fill: string): string => `<path d="${outline}" fill="${fill}"/>`;
 const disc = ([x, y]: Point, radius: number, fill: string): string =>
   `<circle cx="${n(x)}" cy="${n(y)}" r="${n(radius)}" fill="${fill}"/>`;
-const at = ([x, y]: Point, scale: number, shape: string): string =>
+export const at = ([x, y]: Point, scale: number, shape: string): string =>
   `<g transform="translate(${n(x)} ${n(y)}) scale(${n(scale)})">${shape}</g>`;
 const fade = (id: string, top: string, bottom: string, from: number, to: number): string =>
   `<linearGradient id="${id}" gradientUnits="userSpaceOnUse" x1="0" x2="0" y1="${n(from)}" y2="${n(to)}">` +

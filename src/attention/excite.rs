@@ -87,7 +87,9 @@ impl Excitement {
 /// The concepts that must hold: not those under a NOT, or in one branch of an OR.
 fn required(form: &Form) -> Vec<&Concept> {
     match form {
-        Form::Literal(literal) if literal.is_wanted() && literal.is_firm() => vec![&literal.concept],
+        Form::Literal(literal) if literal.is_wanted() && literal.is_firm() && literal.concept.is_plain() => {
+            vec![&literal.concept]
+        }
         Form::All(parts) => parts.iter().flat_map(required).collect(),
         _ => Vec::new(),
     }

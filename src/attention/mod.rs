@@ -81,8 +81,10 @@ fn mean_of_heads(kernels: &dyn Kernels, heads: &Tensor<4>) -> Tensor<4> {
     )
 }
 
-/// A map for each key word of each concept, over a finished sample. A model that reads no words has none.
+/// A map for each key word of each concept, over a finished sample. A model that reads no words has none, and
+/// nor has a term that another network computes.
 pub async fn word_maps(model: &Model, concepts: &[Concept], sample: &[f32]) -> Result<Vec<WordMap>, DeviceError> {
+    let concepts = &concepts.iter().filter(|concept| concept.is_plain()).cloned().collect::<Vec<_>>();
     let words: Vec<_> = concepts.iter().map(|concept| model.vocabulary.key_words(concept)).collect();
     let (Kind::Network(network), true) = (&model.kind, words.iter().any(|words| !words.is_empty())) else {
         return Ok(Vec::new());

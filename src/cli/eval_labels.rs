@@ -41,14 +41,13 @@ pub fn judge(
     let (mut rows, mut text, mut reading) = (Vec::new(), String::new(), None);
     if labels > 0 {
         let (classifier, held_out) = Attributes::train(folder)?;
-        let (scored, unscored): (Vec<_>, Vec<_>) =
-            expressions.iter().partition(|it| it.concepts().iter().all(|concept| held_out.reads(concept)));
-        let groups: Vec<_> = if is_mixed {
-            let counts = if counts.is_empty() { &OPERATORS } else { counts };
-            attributes::mixed_tasks(&folder.catalogue, &held_out, counts, suite.tasks, suite.seed)
-        } else if expressions.is_empty() {
-            let counts = if counts.is_empty() { &[1, 2, 3] } else { counts };
-            attributes::tasks(&folder.catalogue, &held_out, counts, suite.tasks, suite.seed)
+        let (scored, unscored): (Vec<_>, Vec<_>) = expressions
+            .iter()
+            .partition(|it| suite.expected.unwrap_or(it).concepts().iter().all(|concept| held_out.reads(concept)));
+        let groups: Vec<_> = if expressions.is_empty() {
+            let usual: &[usize] = if is_mixed { &OPERATORS } else { &[1, 2, 3] };
+            let counts = if counts.is_empty() { usual } else { counts };
+            attributes::tasks(&folder.catalogue, &held_out, counts, is_mixed, suite)
         } else {
             scored.into_iter().map(|it| (it.canonical(), vec![it.clone(); suite.tasks as usize])).collect()
         };

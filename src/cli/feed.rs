@@ -19,7 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { model, images, seed }: Arguments) -> Result<()> {
-    let file = models::load_file(&model)?;
+    let (file, _) = models::load_file(&model)?;
     let architecture = &file.card.architecture;
     let (size, vocabulary) = (Some([architecture.width, architecture.height]), &file.card.vocabulary);
     let (folder, _) = images.to_train_on(size, Some(vocabulary))?.unzip();

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::model;
+use crate::networks::Card;
 use crate::training::source::{Pictures, Source};
 use crate::worlds::AnyVocabulary;
 use crate::worlds::labels::catalogue::{Catalogue, abridged};
 use crate::worlds::labels::folder::{Folder, SIDES};
+use crate::worlds::labels::vocabulary::quote;
 
 #[derive(clap::Args)]
 pub struct ImageArguments {
@@ -78,9 +81,47 @@ impl ImageArguments {
     ) -> Result<Option<(Folder, Pictures)>> {
         let Some(mut catalogue) = self.catalogue(vocabulary, false)? else { return Ok(None) };
         catalogue.forget_held_out();
-        let (count, labels, folder) = (catalogue.training, catalogue.digest(), load(catalogue, size, self.crop)?);
+        self.recorded(catalogue.digest(), catalogue, size).map(Some)
+    }
+
+    /// The same for an adapter, with what is said of each picture: its caption, or else its labels in quotes.
+    pub fn to_adapt_on(&self, card: &Card) -> Result<(Folder, Pictures, Vec<Vec<String>>)> {
+        let images =
+            self.images.as_deref().context("an adapter learns from pictures: give their folder with --images")?;
+        let (catalogue, texts): (_, Vec<Vec<_>>) = if let AnyVocabulary::Labels(_) = card.vocabulary {
+            let mut catalogue = Catalogue::read(images, self.labels.as_deref(), &self.leave_out)?;
+            catalogue.forget_held_out();
+            let of_picture = |picture| {
+                let labels = catalogue.labels.iter().zip(catalogue.truths(picture));
+                labels.filter(|(_, holds)| *holds).map(|(label, _)| quote(label)).collect()
+            };
+            let texts = (0..catalogue.training).map(of_picture).collect();
+            (catalogue, texts)
+        } else {
+            ensure!(self.leave_out.is_empty(), "this model reads whole captions, so there is no label to leave out");
+            let (catalogue, captions) = Catalogue::with_captions(images, self.labels.as_deref())?;
+            (catalogue, captions.into_iter().map(|caption| vec![caption]).collect())
+        };
+        catalogue.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        let size = [card.architecture.width, card.architecture.height];
+        let (folder, pictures) = self.recorded(model::hash(&serde_json::to_vec(&texts)?), catalogue, Some(size))?;
+        Ok((folder, pictures, texts))
+    }
+
+    /// `labels` is a digest of what is said of the pictures.
+    pub fn recorded(
+        &self,
+        labels: String,
+        catalogue: Catalogue,
+        size: Option<[usize; 2]>,
+    ) -> Result<(Folder, Pictures)> {
+        let (count, folder) = (catalogue.training, load(catalogue, size, self.crop)?);
         let (contents, left_out) = (folder.digest.clone(), self.leave_out.clone());
-        Ok(Some((folder, Pictures { count, contents, labels, crop: self.crop, left_out })))
+        Ok((folder, Pictures { count, contents, labels, crop: self.crop, left_out }))
+    }
+
+    pub fn are_given(&self) -> bool {
+        self.images.is_some()
     }
 
     /// Reads pictures as the run that is resumed did. A run of version 1 recorded nothing, and always cropped.

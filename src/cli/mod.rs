@@ -44,11 +44,11 @@ enum Command {
     },
     /// Render random scenes, with their ground truth
     Render(render::Arguments),
-    /// Train a model on rendered scenes, or on a folder of your own pictures
-    Train(train::RunArguments),
+    /// Train a model or an adapter, on rendered pictures or on a folder of your own
+    Train(train::Arguments),
     /// Train a small model to predict what a larger one does
-    Distill(train::DistillArguments),
-    /// Write a model, or a diffusers pipeline, as one compact file
+    Distill(train::distill::Arguments),
+    /// Write a model, a diffusers pipeline or an adapter as one compact file
     Convert(convert::Arguments),
     /// Stream training examples to scripts/accelerator
     #[command(hide = true)]
@@ -78,7 +78,7 @@ fn run(command: Command) -> Result<()> {
         }
         Command::Render(arguments) => render::run(arguments),
         Command::Train(arguments) => train::run(arguments),
-        Command::Distill(arguments) => train::distill(arguments),
+        Command::Distill(arguments) => train::distill::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Feed(arguments) => feed::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),

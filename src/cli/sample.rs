@@ -22,8 +22,8 @@ use crate::{cores, device, files, wait};
 const DEFAULT_POINTS: usize = 2000;
 /// The pixels that the network predicts at once, over all threads. It bounds the memory that sampling takes.
 const MAX_PIXELS_AT_ONCE: usize = 1 << 24;
-/// Each thread has its own copy of an imported network, so this bounds their memory too.
-const MAX_WEIGHTS_AT_ONCE: u64 = 300_000_000;
+/// Each thread has its own copy of the networks, so this bounds their memory too.
+const MAX_WEIGHTS_AT_ONCE: usize = 300_000_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,7 +55,8 @@ pub struct Arguments {
 
 impl Arguments {
     fn inputs(&self) -> Vec<&Path> {
-        self.from.as_deref().into_iter().chain([Path::new(self.model.name())]).collect()
+        let models = self.model.companions().map(|(_, file)| file).chain([self.model.name()]);
+        self.from.as_deref().into_iter().chain(models.map(Path::new)).collect()
     }
 }
 
@@ -115,6 +116,15 @@ fn adopt_recipe(arguments: &mut Arguments, path: &Path) -> Result<Recipe> {
         })?;
         arguments.model.given = Some(name.into());
     }
+    for (name, hash) in &recipe.with {
+        if arguments.model.companions().all(|(given, _)| !given.eq_ignore_ascii_case(name)) {
+            let shipped = models::shipped_with_hash(hash).with_context(|| {
+                let (path, name, hash) = (path.display(), name.escape_debug(), hash.escape_debug());
+                format!("{path} was made with @{name}, whose file has SHA-256 {hash}: give it with --with {name}=FILE")
+            })?;
+            arguments.model.with.push(format!("{name}={shipped}"));
+        }
+    }
     arguments.expression = Some(recipe.expression.clone());
     (arguments.seed, arguments.count) = (recipe.seed, Some(recipe.count));
     Ok(recipe)
@@ -139,7 +149,13 @@ fn announce(
 }
 
 /// Refuses what would fail or do harm later, and returns how many threads to sample on.
-fn prepare(arguments: &Arguments, destination: Destination, seeds: Range<u64>, first: &Job) -> Result<usize> {
+fn prepare(
+    arguments: &Arguments,
+    expression: &Expression,
+    destination: Destination,
+    seeds: Range<u64>,
+    first: &Job,
+) -> Result<usize> {
     let ([particles, height, width, _], concepts) = (first.run().samples().dims(), first.report().concepts.len());
     let in_a_file = if matches!(destination, Destination::Sheet(_)) { seeds.clone().count() } else { 1 };
     arguments.exports.trace.iter().try_for_each(|path| trace::check(path, first))?;
@@ -149,8 +165,7 @@ fn prepare(arguments: &Arguments, destination: Destination, seeds: Range<u64>, f
         arguments.readouts.iter().flat_map(|folder| seeds.clone().flat_map(|seed| readouts::paths(folder, seed)));
     let paths = destination.paths(seeds.clone()).into_iter().chain(arguments.exports.paths()).chain(readouts);
     outputs::check(&paths.collect::<Vec<_>>(), &arguments.inputs())?;
-    let copies =
-        first.model().foreign().map_or(usize::MAX, |network| (MAX_WEIGHTS_AT_ONCE / network.weights()) as usize);
+    let copies = MAX_WEIGHTS_AT_ONCE / (first.model().weights() + first.model().companion_weights(expression));
     Ok((MAX_PIXELS_AT_ONCE / ((1 + concepts) * particles * height * width)).min(copies).clamp(1, device::lanes()))
 }
 
@@ -159,7 +174,7 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
     let (destination, count) = (Destination::new(out)?, arguments.count.unwrap_or(1));
     let seeds = outputs::seeds(arguments.seed, count)?;
     let first = Job::new(model, expression, *options, seeds.start, 1)?;
-    let threads = prepare(arguments, destination, seeds.clone(), &first)?;
+    let threads = prepare(arguments, expression, destination, seeds.clone(), &first)?;
 
     terminal::catch_interrupts()?;
     let batch = Batch::start(count);

@@ -1,5 +1,6 @@
 //! A lowered expression as guidance terms: which predictions are summed, where, and how hard.
 
+pub mod ensemble;
 mod logic;
 mod masks;
 pub mod rule;
@@ -7,15 +8,18 @@ pub mod rule;
 pub use logic::Logic;
 pub use masks::is_under_a_pixel;
 
-use crate::concept::Concept;
+use crate::concept::{self, Concept};
 use crate::expression::{Form, Literal, presence};
 use crate::kernels::{Choice, Evidence, Guide, Junction, Kernels, Term};
 
 #[derive(Clone, Debug)]
 pub struct Composition {
-    /// `concepts[i]` has row `i + 1`.
     pub concepts: Vec<Concept>,
+    /// What each row after the first is a prediction under.
+    pub rows: Vec<Concept>,
     pub terms: Vec<Term>,
+    /// What [`guided`](Self::guided) adds, each with the row of the term that it belongs to.
+    shifts: Vec<(usize, Term)>,
     pub choices: Vec<Choice>,
     /// For each branch, the logarithm of its share before anything is seen.
     log_shares: Vec<f32>,
@@ -41,8 +45,8 @@ impl Composition {
     /// With `logic`, NOT and OR are weighted by probabilities.
     pub fn with(logic: Option<Logic>, form: &Form, shape: [usize; 3]) -> Self {
         let (concepts, masks) = (form.concepts(), vec![vec![1.0; shape.iter().product()]]);
-        let mut composition =
-            Self { concepts, terms: Vec::new(), choices: Vec::new(), log_shares: vec![0.0], masks, shape };
+        let (rows, terms, shifts, choices) = (concept::rows(&concepts), Vec::new(), Vec::new(), Vec::new());
+        let mut composition = Self { concepts, rows, terms, shifts, choices, log_shares: vec![0.0], masks, shape };
         composition.add(form, Branch { index: 0, weight: 1.0 }, logic);
         composition.terms.sort_by_key(|term| (term.row, term.branch));
         composition
@@ -52,6 +56,30 @@ impl Composition {
     pub fn of_weights(weights: &[f32], shape: [usize; 3]) -> Self {
         let terms = weights.iter().zip(1..).map(|(&weight, row)| Term::new(row, 0, 0, weight)).collect();
         Self { terms, ..Self::new(&Form::NOTHING, shape) }
+    }
+
+    /// Sets the terms that adapters and other models need, and returns the guidance that multiplies all its terms.
+    ///
+    /// A term of another network `D′` adds `w [(D′(∅) − D(∅)) + g (D′(c) − D′(∅))]`, so that guidance strengthens the
+    /// concept and not the change of network. That is `g w (D′(c) − D(∅))`, and a shift of `g w (1/g − 1) (D′(∅) − D(∅))`.
+    pub fn guided(&mut self, guidance: f32) -> f32 {
+        if self.concepts.iter().all(Concept::is_plain) {
+            return guidance;
+        }
+        let guidance = guidance.max(1e-6);
+        let shift = |term: &Term| {
+            let concept = Some(&self.rows[term.row - 1]).filter(|concept| !concept.is_plain())?;
+            let (row, weight) =
+                (self.row(&Concept::blank(concept.companions())), term.weight * (guidance.recip() - 1.0));
+            Some((term.row, Term::new(row, term.mask, term.branch, weight)))
+        };
+        self.shifts = self.terms.iter().filter_map(shift).collect();
+        guidance
+    }
+
+    /// All that is summed, each with the row of the concept that it is on behalf of.
+    pub fn pushes(&self) -> impl Iterator<Item = (usize, Term)> {
+        self.terms.iter().map(|&term| (term.row, term)).chain(self.shifts.iter().copied())
     }
 
     pub fn has_boxes(&self) -> bool {
@@ -70,12 +98,13 @@ impl Composition {
     pub fn guide(&self, kernels: &dyn Kernels) -> Guide {
         let [height, width, channels] = self.shape;
         let masks = kernels.upload(self.masks.concat(), [self.masks.len(), height, width, channels]);
-        Guide { terms: self.terms.clone(), choices: self.choices.clone(), log_shares: self.log_shares.clone(), masks }
+        let terms = self.pushes().map(|(_, term)| term).collect();
+        Guide { terms, choices: self.choices.clone(), log_shares: self.log_shares.clone(), masks }
     }
 
     /// The row of a concept among a sample's predictions.
     pub fn row(&self, concept: &Concept) -> usize {
-        1 + self.concepts.iter().position(|known| known == concept).expect("all concepts were listed")
+        1 + self.rows.iter().position(|known| known == concept).expect("all concepts were listed")
     }
 
     pub fn mask(&self, literal: &Literal) -> Vec<f32> {
@@ -83,6 +112,9 @@ impl Composition {
     }
 
     fn add(&mut self, form: &Form, branch: Branch, logic: Option<Logic>) {
+        // No head knows how likely another network is, so its OR is the mixture that tracked densities give.
+        let is_plain = || form.literals().iter().all(|literal| literal.concept.is_plain());
+        let logic = logic.filter(|_| matches!(form, Form::All(_)) || is_plain());
         match form {
             Form::All(parts) => {
                 let needed = parts.iter().filter(|part| !logic.is_some_and(|logic| logic.is_implied(part, parts)));

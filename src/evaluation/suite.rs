@@ -19,6 +19,8 @@ pub struct Suite<'a> {
     pub seed: u32,
     /// Whether to make sheets, and measure chance, variety and quality as well as accuracy.
     pub thorough: bool,
+    /// What a tally asks of every picture, where that is not what it was drawn for.
+    pub expected: Option<&'a Expression>,
 }
 
 pub fn mean(values: impl Iterator<Item = f32>) -> f32 {

@@ -9,7 +9,7 @@ use crate::expression::Expression;
 use crate::picture::Picture;
 use crate::sampling::Method;
 
-const SHEET_PICTURES: usize = 32;
+pub const SHEET_PICTURES: usize = 32;
 
 /// Decides from its pixels whether a picture is a success for an expression.
 pub trait Examiner {
@@ -27,6 +27,9 @@ pub trait Examiner {
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub passes: bool,
+    /// Whether it passes by the storybook judge's standard of outlines, which the rest are then by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_outline: Option<bool>,
     /// Whether each concept holds, in order of appearance, whatever else is wrong with the picture.
     pub concepts: Vec<bool>,
     /// It passes, and no object that is named appears more often than it is named.
@@ -53,6 +56,8 @@ pub struct Tally {
     pub guidance: f32,
     pub accuracy: f32,
     pub interval: [f32; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_outline: Option<f32>,
     pub once: Option<f32>,
     pub well_formed: Option<f32>,
     /// The accuracy of the model's unconditional samples on the same tasks.
@@ -68,11 +73,13 @@ pub struct Tally {
 }
 
 impl Suite<'_> {
-    /// Each group has a name and `self.tasks` expressions.
+    /// Each group has a name and `self.tasks` expressions, which the examiner is asked about unless `expected` is set.
     pub fn tally(&self, groups: Vec<(String, Vec<Expression>)>, examiner: &dyn Examiner) -> Result<Vec<Tally>> {
         let unconditional = self.unconditional()?;
         let tally = |(name, tasks): (String, Vec<Expression>)| {
             let (pictures, reports): (Vec<_>, Vec<_>) = self.pictures(&tasks)?.into_iter().unzip();
+            let sheet_tasks = tasks.iter().take(SHEET_PICTURES).map(Expression::canonical).collect();
+            let tasks = self.expected.map_or(tasks, |expected| vec![expected.clone(); pictures.len()]);
             let findings = pictures.iter().zip(&tasks).map(|(picture, task)| examiner.examine(picture, task));
             let findings = findings.collect::<Result<Vec<_>>>()?;
             let by_luck = unconditional.iter().zip(&tasks).map(|(picture, task)| examiner.passes(picture, task));
@@ -95,11 +102,12 @@ impl Suite<'_> {
                 guidance: reports[0].settings.guidance,
                 accuracy,
                 interval: wilson_interval(accuracy, self.tasks),
+                by_outline: rate(|finding| finding.by_outline),
                 once: rate(|finding| finding.once),
                 well_formed: rate(|finding| finding.well_formed),
                 chance: share(by_luck.collect::<Result<Vec<_>>>()?.into_iter()),
                 concepts: concepts.collect(),
-                sheet_tasks: tasks[..shown].iter().map(Expression::canonical).collect(),
+                sheet_tasks,
                 sheet: Picture::sheet(&pictures[..shown], 8),
                 pictures: judged.collect(),
             })
@@ -121,16 +129,26 @@ pub fn table(tallies: &[Tally]) -> String {
     };
     let header @ [task, accuracy, interval, chance, each] =
         ["Task", "Accuracy, %", "95% interval", "Chance, %", "Each concept, %"];
-    if tallies.iter().all(|tally| tally.once.is_none()) {
+    let has_outlines = tallies.iter().any(|tally| tally.by_outline.is_some());
+    if !has_outlines && tallies.iter().all(|tally| tally.once.is_none()) {
         return markdown(header, tallies.iter().map(cells));
     }
     let with_objects = |tally: &Tally| {
         let [task, accuracy, interval, chance, each] = cells(tally);
-        let [once, well_formed] = [tally.once, tally.well_formed].map(|share| share.map(percent).unwrap_or_default());
-        [task, accuracy, interval, chance, each, once, well_formed]
+        let [second, well_formed] =
+            [tally.once.or(tally.by_outline), tally.well_formed].map(|share| share.map(percent).unwrap_or_default());
+        [task, accuracy, interval, chance, each, second, well_formed]
     };
     markdown(
-        [task, accuracy, interval, chance, each, "Each once, %", "Well formed, %"],
+        [
+            task,
+            accuracy,
+            interval,
+            chance,
+            each,
+            if has_outlines { "By outline, %" } else { "Each once, %" },
+            "Well formed, %",
+        ],
         tallies.iter().map(with_objects),
     )
 }

@@ -1,6 +1,7 @@
 //! The composition language: text -> tree -> one lowered form. It knows no tensors, and no vocabulary but by its reader.
 
 mod canonical;
+mod companions;
 mod error;
 mod form;
 pub mod hints;
@@ -13,9 +14,10 @@ pub mod tokens;
 mod tree;
 mod view;
 
+pub use companions::{Companion, MAX_NETWORKS};
 pub use error::{ParseError, excerpt};
 pub use form::{Boxed, FIRM_WEIGHT, Form, Literal, presence};
-pub use parser::parse;
+pub use parser::{parse, parse_with};
 pub use reader::Reader;
 pub use tree::{Expression, Region};
 pub use view::{Node, View, widen};

@@ -3,12 +3,13 @@
 //! ```text
 //! or       = and {OR and}
 //! and      = negation {AND negation | NOT negation}
-//! negation = NOT negation | primary [":" weight] [IN box]     (the two suffixes in either order)
-//! primary  = concept | "(" or ")" | MEAN "(" or {"," or} ")" | a vocabulary's operator (primary | and)
+//! negation = NOT negation | primary {"@" name} [":" weight] [IN box]     (the suffixes in any order)
+//! primary  = concept | "@" name | "(" or ")" | MEAN "(" or {"," or} ")" | a vocabulary's operator (primary | and)
 //! ```
 
 use std::ops::Range;
 
+use super::companions::{self, Companion, MAX_NETWORKS};
 use super::error::ParseError;
 use super::reader::Reader;
 use super::tokens::{Cursor, Kind};
@@ -20,31 +21,41 @@ type Parsed = Result<Expression, ParseError>;
 /// Reads an expression. A weight of 1 and parentheses that change nothing leave no node, and a term with both
 /// suffixes is `Within(Weighted(..))` in whichever order they were typed.
 pub fn parse(text: &str, reader: &dyn Reader) -> Parsed {
-    read(text, reader)
-        .map_err(|error| if suggestion_helps(text, &error, reader) { error } else { error.without_suggestion() })
+    parse_with(text, reader, &[])
+}
+
+/// The same, where `@name` may be any of these.
+pub fn parse_with(text: &str, reader: &dyn Reader, companions: &[Companion]) -> Parsed {
+    let read = |text: &str| read(text, reader, companions);
+    read(text).map_err(|error| if suggestion_helps(text, &error, read) { error } else { error.without_suggestion() })
 }
 
 /// Whether the text reads with the suggested fix, or at least is not wrong again in the same place.
-fn suggestion_helps(text: &str, error: &ParseError, reader: &dyn Reader) -> bool {
+fn suggestion_helps(text: &str, error: &ParseError, read: impl Fn(&str) -> Parsed) -> bool {
     let Some(suggestion) = &error.suggestion else { return true };
     let fixed = [&text[..error.span.start], suggestion, &text[error.span.end..]].concat();
     let (start, end) = (error.span.start, error.span.start + suggestion.len());
-    read(&fixed, reader).err().is_none_or(|next| next.span.start >= end || next.span.end <= start)
+    read(&fixed).err().is_none_or(|next| next.span.start >= end || next.span.end <= start)
 }
 
-fn read(text: &str, reader: &dyn Reader) -> Parsed {
+fn read(text: &str, reader: &dyn Reader, companions: &[Companion]) -> Parsed {
     if let Some((at, _)) = text.char_indices().nth(MAX_CHARACTERS) {
         let message = format!("the expression has {} characters: the limit is {MAX_CHARACTERS}", text.chars().count());
         return Err(ParseError::new(text, at..text.len(), message));
     }
-    let tokens = reader.tokens(text)?;
+    let tokens = companions::mark(text, reader.tokens(text)?, reader, companions)?;
     if tokens.is_empty() {
         return Ok(Expression::And(Vec::new()));
     }
-    let mut parser = Parser { cursor: Cursor::new(text, tokens), reader, concepts: Vec::new(), depth: 0 };
+    let mut parser = Parser { cursor: Cursor::new(text, tokens), reader, companions, concepts: Vec::new(), depth: 0 };
     let expression = parser.or()?;
     if parser.cursor.peek().kind != Kind::End {
         return Err(parser.missing_operator());
+    }
+    let networks = expression.networks().len();
+    if networks > MAX_NETWORKS {
+        let message = format!("the expression needs {networks} more networks: the limit is {MAX_NETWORKS}");
+        return Err(ParseError::new(text, 0..text.len(), message));
     }
     // The canonical form is what gets saved, so it must be readable too; `a|b` grows into `a AND b`.
     let length = expression.canonical().chars().count();
@@ -59,6 +70,7 @@ fn read(text: &str, reader: &dyn Reader) -> Parsed {
 struct Parser<'a> {
     cursor: Cursor<'a>,
     reader: &'a dyn Reader,
+    companions: &'a [Companion<'a>],
     concepts: Vec<Concept>,
     depth: usize,
 }
@@ -93,11 +105,19 @@ impl Parser<'_> {
     }
 
     fn suffixed(&mut self) -> Parsed {
+        let (first, counted) = (self.cursor.peek().span.start, self.concepts.len());
+        let is_group = matches!(self.operator(), Kind::Open | Kind::Mean) || self.reader.starts_group(&self.cursor);
         let mut term = self.primary()?;
-        let (mut has_weight, mut region) = (false, None);
+        let (mut has_weight, mut region, mut names) = (false, None, Vec::new());
         loop {
             let start = self.cursor.peek().span.start;
-            if self.cursor.eat(Kind::Colon).is_some() {
+            if self.cursor.peek().kind == Kind::At {
+                names.push(self.cursor.peek().text.clone());
+                if is_group {
+                    return Err(self.cursor.error_here(&companions::one_concept(&names)));
+                }
+                self.cursor.take(1);
+            } else if self.cursor.eat(Kind::Colon).is_some() {
                 term = term.weighted(numbers::weight(&mut self.cursor, start)?);
                 if std::mem::replace(&mut has_weight, true) {
                     return Err(self.cursor.error(self.cursor.since(start), "is a second weight: a term takes one"));
@@ -113,15 +133,29 @@ impl Parser<'_> {
                     return Err(self.cursor.error(self.cursor.since(start), "is a second box: a term takes one"));
                 }
             } else {
-                return Ok(region.into_iter().fold(term, |term, region| Expression::Within(Box::new(term), region)));
+                break;
             }
         }
+        if !names.is_empty() {
+            let attached = companions::attach(&term, &names, self.companions);
+            let attached = attached.map_err(|complaint| {
+                ParseError::new(
+                    self.cursor.text,
+                    self.cursor.since(first),
+                    format!("`@{}` {complaint}", names.join(" @")),
+                )
+            })?;
+            self.concepts.truncate(counted);
+            term = self.count(attached, first)?;
+        }
+        Ok(region.into_iter().fold(term, |term, region| Expression::Within(Box::new(term), region)))
     }
 
     fn primary(&mut self) -> Parsed {
         match self.operator() {
             Kind::Word if self.reader.starts_group(&self.cursor) => self.group(),
             Kind::Word | Kind::Quoted => self.concept(),
+            Kind::At => Ok(Concept::blank(&[]).into()),
             Kind::Open => self.parenthesised(Self::or),
             Kind::Mean if self.cursor.ahead(1).kind == Kind::Open => {
                 self.cursor.take(1);
@@ -161,7 +195,8 @@ impl Parser<'_> {
 
     fn concept(&mut self) -> Parsed {
         let start = self.cursor.peek().span.start;
-        let term = self.reader.read(&mut self.cursor)?;
+        let reader = companions::reader_ahead(&self.cursor, self.companions).unwrap_or(self.reader);
+        let term = reader.read(&mut self.cursor)?;
         self.count(term, start)
     }
 
@@ -174,6 +209,9 @@ impl Parser<'_> {
         let term = self.nested(operator.span.clone(), inside)?;
         self.concepts = counted;
         let span = self.cursor.since(operator.span.start);
+        if !term.is_plain() {
+            return Err(self.cursor.error(span, "is one condition, so no `@` can stand inside it"));
+        }
         let term = self.reader.group(&operator, term).map_err(|complaint| self.cursor.error(span, &complaint))?;
         self.count(term, operator.span.start)
     }

@@ -20,6 +20,11 @@ pub trait Reader {
         false
     }
 
+    /// Whether a word with an `@` in it is the vocabulary's own, and names no adapter or model.
+    fn has_word(&self, _: &Token) -> bool {
+        false
+    }
+
     /// Whether the word at the cursor is an operator of the vocabulary's own, which takes the term after it.
     fn starts_group(&self, _: &Cursor) -> bool {
         false

@@ -34,6 +34,8 @@ pub enum Kind {
     Close,
     Comma,
     Colon,
+    /// `@name`. Its text is the name.
+    At,
     /// Punctuation that the language has no use for.
     Foreign,
     End,

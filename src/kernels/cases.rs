@@ -160,7 +160,7 @@ fn norm_case(kernels: &dyn Kernels, dims: [usize; 4], groups: usize, scale_shift
 /// The operations that move values about, each on two different tensors of one shape.
 fn layout_cases() -> Vec<(String, Case)> {
     type Operation = fn(&dyn Kernels, &Tensor<4>, &Tensor<4>) -> Tensor<4>;
-    let operations: [(&str, Operation); 14] = [
+    let operations: [(&str, Operation); 15] = [
         ("frame: crop", |kernels, a, _| kernels.frame(a, [5, 4])),
         ("frame: pad", |kernels, a, _| kernels.frame(a, [12, 21])),
         ("frame: both", |kernels, a, _| kernels.frame(a, [4, 10])),
@@ -168,6 +168,7 @@ fn layout_cases() -> Vec<(String, Case)> {
         ("resample: halve", |kernels, a, _| kernels.resample(a, Resampling::Halve)),
         ("concatenate: channels", |kernels, a, b| kernels.concatenate(a, &kernels.concatenate(b, a, 3), 3)),
         ("concatenate: rows", |kernels, a, b| kernels.concatenate(a, &kernels.rows(b, 3..4), 0)),
+        ("interleave", |kernels, a, b| kernels.interleave(&kernels.rows(a, 0..4), &kernels.rows(b, 1..3), 2)),
         ("panes: cut down", |kernels, a, _| kernels.panes(a, Panes::covering(1, 3, 9), PaneOperation::Cut)),
         ("panes: cut across", |kernels, a, _| kernels.panes(a, Panes::covering(2, 4, 6), PaneOperation::Cut)),
         ("panes: blend down", |kernels, a, _| kernels.panes(a, Panes::covering(1, 9, 14), PaneOperation::Blend)),

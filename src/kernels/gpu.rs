@@ -17,7 +17,7 @@ use burn::tensor::{DType, Device, Tensor};
 use burn_wgpu::{CubeDim, CubeTensor, KernelSource, SourceKernel, SourceTemplate, Wgpu, WgpuResource};
 
 use super::guidance::{MAX_ODDS, MAX_PROBABILITY};
-use super::layers::{Norm, Resampling, Steering, joined};
+use super::layers::{Norm, Resampling, Steering, interleaved, joined};
 use super::shader::{LAYER, Shader, WORKGROUP};
 pub use super::tile::Tile;
 use super::{AttentionShape, Conv, ConvShape, DeviceError, Download, Fusion, Guide, Kernels, Move, Update, Window};
@@ -232,6 +232,11 @@ impl Kernels for Wgsl {
 
     fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4> {
         let (dims, runs) = joined(first.dims(), second.dims(), axis);
+        self.copy([first, second], runs, 0, dims)
+    }
+
+    fn interleave(&self, first: &Tensor<4>, second: &Tensor<4>, samples: usize) -> Tensor<4> {
+        let (dims, runs) = interleaved(first.dims(), second.dims(), samples);
         self.copy([first, second], runs, 0, dims)
     }
 

@@ -175,3 +175,9 @@ pub fn joined(first: [usize; 4], second: [usize; 4], axis: usize) -> ([usize; 4]
     dims[axis] += second[axis];
     (dims, [first, second].map(|dims| dims[axis..].iter().product()))
 }
+
+/// The same, for [`Kernels::interleave`](super::Kernels::interleave).
+pub fn interleaved(first: [usize; 4], second: [usize; 4], samples: usize) -> ([usize; 4], [usize; 2]) {
+    let (dims, runs) = joined(first, second, 0);
+    (dims, runs.map(|run| run / samples))
+}

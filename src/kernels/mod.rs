@@ -72,6 +72,9 @@ pub trait Kernels {
 
     fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4>;
 
+    /// For each of some samples in turn, its share of the rows of `first`, and then its share of those of `second`.
+    fn interleave(&self, first: &Tensor<4>, second: &Tensor<4>, samples: usize) -> Tensor<4>;
+
     fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4>;
 
     /// `a·first + b·second + c`. With fewer rows, each of `second` serves consecutive rows of `first`.

@@ -97,6 +97,18 @@ impl Kernels for Stock {
         Tensor::cat(vec![first.clone(), second.clone()], axis)
     }
 
+    fn interleave(&self, first: &Tensor<4>, second: &Tensor<4>, samples: usize) -> Tensor<4> {
+        let [rows, height, width, channels] = first.dims();
+        let by_sample =
+            |all: &Tensor<4>| all.clone().reshape([samples, all.dims()[0] / samples * height, width, channels]);
+        Tensor::cat(vec![by_sample(first), by_sample(second)], 1).reshape([
+            rows + second.dims()[0],
+            height,
+            width,
+            channels,
+        ])
+    }
+
     fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
         tensor.clone().narrow(0, rows.start, rows.len())
     }

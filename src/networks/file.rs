@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Card;
 use super::archive::{FileError, Format, Matrices};
+use super::{Architecture, Card};
 use crate::kernels::ConvShape;
 
 const FORMAT: Format = Format { kind: "model", version: 2, upgrade: |_, header| Card::upgrade_version_1(header) };
@@ -27,10 +27,18 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
-    /// Biases and the layers that touch the pixels are small, and their errors would show, so they keep 16 bits.
+    /// Biases and the layers that touch the pixels are small, and their errors would show, so they keep 16 bits. The
+    /// last level on the way up keeps 8: with fewer, it draws a fine grid on whatever is flat.
     pub fn to_bytes(&self, bits: u8) -> Vec<u8> {
-        let is_kept = |name: &str| name.ends_with(".bias") || ["stem.weight", "head.weight"].contains(&name);
-        FORMAT.write(self, &self.weights, |name| if is_kept(name) { FULL_BITS } else { bits })
+        let architecture = &self.card.architecture;
+        let blocks = (0..architecture.levels().len()).rev().take(*architecture.blocks.last().unwrap_or(&0));
+        let up = Architecture::way_name("up", architecture.coarsest().saturating_sub(1));
+        let last: Vec<_> = blocks.map(|block| format!("block{block}")).chain([up, "expand".into()]).collect();
+        FORMAT.write(self, &self.weights, |name| match name.split('.').next().unwrap_or(name) {
+            layer if name.ends_with(".bias") || ["stem", "head"].contains(&layer) => FULL_BITS,
+            layer if last.iter().any(|own| own == layer) => bits.max(8),
+            _ => bits,
+        })
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {

@@ -65,11 +65,11 @@ pub fn agree(actual: &[f32], expected: &[f32]) -> bool {
 }
 
 /// The bytes of a model file with weights of that many bits, and its known answer. Weights that overflow are an error.
-#[cfg(feature = "cli")]
-pub fn seal(card: super::Card, weights: super::archive::Matrices, bits: u8) -> anyhow::Result<Vec<u8>> {
+#[cfg(feature = "cpu")]
+pub async fn seal(card: super::Card, weights: super::archive::Matrices, bits: u8) -> Result<Vec<u8>, super::FileError> {
     use super::ModelFile;
 
     let file = ModelFile { card, known_answer: Vec::new(), weights };
     let rounded = Network::new(ModelFile::from_bytes(&file.to_bytes(bits))?, Box::new(crate::kernels::cpu::Simd));
-    Ok(ModelFile { known_answer: crate::wait(rounded.answer())?, ..file }.to_bytes(bits))
+    Ok(ModelFile { known_answer: rounded.answer().await.expect("the CPU answers"), ..file }.to_bytes(bits))
 }

@@ -1,7 +1,9 @@
 //! What the rest of Conjoin needs of a network that is not its own UNet. `model.rs` lists the kinds.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::adapter::Adapter;
 use super::archive::Format;
 use super::{Condition, FileError, Pixels};
 use crate::kernels::Kernels;
@@ -16,7 +18,8 @@ pub trait Foreign {
 
     fn pixels(&self) -> Pixels;
 
-    fn weights(&self) -> u64;
+    /// Of each matrix of weights, by its name.
+    fn shapes(&self) -> &BTreeMap<String, [usize; 2]>;
 
     /// What [`of_foreign`](super::fingerprint::of_foreign) gives on a right device, if the file says.
     fn known_answer(&self) -> &[f32];
@@ -34,5 +37,5 @@ pub struct Opened {
     pub defaults: Defaults,
 }
 
-/// A kind of network: the format of its files, and how to load one onto a device.
-pub type ForeignKind = (&'static Format, fn(&[u8], Box<dyn Kernels>) -> Result<Opened, FileError>);
+/// A kind of network: the format of its files, and how to load one onto a device, with adapters that fit it.
+pub type ForeignKind = (&'static Format, fn(&[u8], &[&Adapter], Box<dyn Kernels>) -> Result<Opened, FileError>);

@@ -1,10 +1,13 @@
 //! Networks, and their files.
 
+pub mod adapter;
 mod architecture;
 pub mod archive;
 mod card;
 mod condition;
 pub mod conditioning;
+#[cfg(feature = "cpu")]
+pub mod conversion;
 pub mod diffusers;
 pub mod file;
 pub mod fingerprint;

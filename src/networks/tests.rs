@@ -80,9 +80,11 @@ fn answer(file: ModelFile) -> Vec<f32> {
 
 #[test]
 fn the_shipped_models_are_small_and_reproduce_their_known_answers() {
-    for bytes in [SCENES, include_bytes!("../../models/faces.safetensors")] {
+    let faces = include_bytes!("../../models/faces.safetensors");
+    let storybook = include_bytes!("../../models/storybook.safetensors");
+    for (bytes, most) in [(SCENES, 750_000), (faces, 750_000), (storybook, 3_000_000)] {
         let file = ModelFile::from_bytes(bytes).unwrap();
-        assert!(bytes.len() <= 1_000_000 && !file.card.origins.is_empty());
+        assert!(bytes.len() <= most && !file.card.origins.is_empty());
         assert!(fingerprint::agree(&answer(file.clone()), &file.known_answer));
     }
 }
@@ -90,7 +92,7 @@ fn the_shipped_models_are_small_and_reproduce_their_known_answers() {
 #[test]
 fn a_skipped_layer_changes_the_known_answer() {
     let file = random_file(&[16, 32], &[1, 2, 1], 1);
-    let sealed = ModelFile::from_bytes(&fingerprint::seal(file.card, file.weights, 6).unwrap()).unwrap();
+    let sealed = ModelFile::from_bytes(&crate::wait(fingerprint::seal(file.card, file.weights, 6)).unwrap()).unwrap();
     assert!(fingerprint::agree(&answer(sealed.clone()), &sealed.known_answer));
     for layer in ["block2.second", "block1.cross.merge", "head"] {
         let mut skipped = sealed.clone();
@@ -160,12 +162,16 @@ fn a_doubled_network_draws_the_same_picture_twice_as_large() {
 fn fewer_bits_take_less_room_and_err_by_half_a_level() {
     let file = ModelFile::from_bytes(VERSION_1).unwrap();
     let count: usize = file.weights.values().map(|matrix| matrix.values.len()).sum();
+    let is_last = |name: &str| ["up.", "block5.", "block6."].iter().any(|layer| name.starts_with(layer));
+    let last_level: usize = file.weights.iter().filter(|(name, _)| is_last(name)).map(|(_, it)| it.values.len()).sum();
     assert_eq!(ModelFile::from_bytes(&file.to_bytes(16)).unwrap(), file);
     for bits in [4, 6, 8] {
         let bytes = file.to_bytes(bits);
-        assert!(8 * bytes.len() < count * usize::from(bits), "{bits} bits take {} bytes", bytes.len());
+        let most = (count - last_level) * usize::from(bits) + last_level * 8;
+        assert!(8 * bytes.len() < most, "{bits} bits take {} bytes", bytes.len());
         for (name, rounded) in ModelFile::from_bytes(&bytes).unwrap().weights {
             let error = largest_error(&rounded.values, &file.weights[&name].values);
+            let bits = if is_last(&name) { 8 } else { bits };
             assert!(error < 0.51 / f32::from((1u8 << (bits - 1)) - 1) + 1e-3, "{name} at {bits} bits: {error}");
         }
     }

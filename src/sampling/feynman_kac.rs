@@ -24,14 +24,14 @@ impl Population {
         sigma_next: f32,
     ) {
         let per_particle = predictions.len() / self.log_weights.len();
-        let length = per_particle / (1 + composition.concepts.len());
+        let length = per_particle / (1 + composition.rows.len());
         let scale = (sigma.powi(2) - sigma_next.powi(2)) / (2.0 * sigma.powi(4));
         let mut composed = vec![0.0; length];
         for (log_weight, rows) in self.log_weights.iter_mut().zip(predictions.chunks_exact(per_particle)) {
             let unconditional = &rows[..length];
             composed.fill(0.0);
             let mut apart = 0.0;
-            for term in &composition.terms {
+            for (_, term) in composition.pushes() {
                 let (beta, conditional) = (guidance * term.weight, &rows[term.row * length..][..length]);
                 apart += beta * squared_distance(conditional, unconditional);
                 for (sum, (conditional, unconditional)) in

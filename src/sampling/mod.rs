@@ -18,7 +18,8 @@ use burn::tensor::Tensor;
 pub use readout::Readout;
 pub use run::Run;
 pub use settings::{
-    Corrector, Defaults, EXCITE_SIGMA, EXCITE_STRIDE, MAX_GUIDANCE, MAX_STEPS, Method, Options, Settings, SettingsError,
+    Corrector, Defaults, EXCITE_SIGMA, EXCITE_STRIDE, LATE_GUIDANCE, LATE_SIGMA, MAX_GUIDANCE, MAX_STEPS, Method,
+    Options, Settings, SettingsError,
 };
 pub use solver::Solver;
 

@@ -28,9 +28,11 @@ impl Readout {
     ) -> Self {
         let length = composition.masks[0].len();
         let mut terms = vec![vec![0.0; length]; composition.concepts.len()];
-        for term in &composition.terms {
+        for (row, term) in composition.pushes() {
+            let owner = composition.concepts.iter().position(|concept| composition.row(concept) == row);
+            let sums = &mut terms[owner.expect("every term is a concept's")];
             let weight = guidance * term.weight * if term.branch == 0 { 1.0 } else { gates[term.branch] };
-            for (at, (sum, mask)) in terms[term.row - 1].iter_mut().zip(&composition.masks[term.mask]).enumerate() {
+            for (at, (sum, mask)) in sums.iter_mut().zip(&composition.masks[term.mask]).enumerate() {
                 *sum += weight * mask * (predictions[term.row * length + at] - predictions[at]);
             }
         }

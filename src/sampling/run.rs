@@ -3,8 +3,8 @@
 use burn::tensor::Tensor;
 
 use super::feynman_kac::Population;
-use super::settings::LANGEVIN_MOVES;
-use super::{Corrector, Denoiser, Prediction, Readout, Settings, Stream, solver};
+use super::settings::{LANGEVIN_MOVES, LATE_GUIDANCE, LATE_SIGMA};
+use super::{Corrector, Defaults, Denoiser, Prediction, Readout, Settings, Stream, solver};
 use crate::composition::Composition;
 use crate::kernels::{DeviceError, Guide, Kernels, Move, Update};
 use crate::random::Random;
@@ -29,6 +29,8 @@ pub struct Run {
     /// The gates that the latest step applied.
     applied_gates: Tensor<4>,
     population: Option<Population>,
+    /// Below this noise level the guidance is at most this.
+    late: Option<[f32; 2]>,
 }
 
 /// A sample's noise depends on the seed, its place and the draw, and not on how many other samples there are.
@@ -45,13 +47,14 @@ impl Run {
     /// Starts `count` samples. With the Feynman-Kac corrector they are one population.
     pub fn new(
         denoiser: Box<dyn Denoiser>,
-        composition: Composition,
+        mut composition: Composition,
         settings: Settings,
         last_sigma: f32,
         seed: u64,
         count: usize,
     ) -> Self {
         let kernels = denoiser.kernels();
+        let settings = Settings { guidance: composition.guided(settings.guidance), ..settings };
         let guide = composition.guide(kernels);
         let zeros = |columns: usize| kernels.upload(vec![0.0; count * columns], [count, 1, 1, columns]);
         let (tracked, gates) = (zeros(guide.terms.len().max(1)), zeros(1));
@@ -86,7 +89,15 @@ impl Run {
             denoised,
             tracked,
             gates,
+            late: None,
         }
+    }
+
+    /// Guidance decides what is where while there is much noise. Later it only amplifies the network's errors, so a
+    /// model may ask for less then (Kynkäänniemi et al. 2024). Feynman-Kac's weights are those of one guidance.
+    pub fn easing(self, defaults: &Defaults) -> Self {
+        let [sigma, guidance] = [LATE_SIGMA, LATE_GUIDANCE].map(|name| defaults.tuned.get(name).copied());
+        Self { late: sigma.zip(guidance).map(Into::into).filter(|_| self.population.is_none()), ..self }
     }
 
     pub fn is_done(&self) -> bool {
@@ -123,6 +134,10 @@ impl Run {
     /// Only the Feynman-Kac corrector reads anything back from the device.
     pub async fn step(&mut self) -> Result<(), DeviceError> {
         let (sigma, sigma_next) = (self.sigma(), self.sigmas[self.step + 1]);
+        if let Some([_, most]) = self.late.take_if(|[level, _]| sigma < *level) {
+            self.settings.guidance = self.composition.guided(self.settings.guidance.min(most));
+            self.guide = self.composition.guide(self.denoiser.kernels());
+        }
         let from = self.samples.clone();
         (self.predictions, self.denoised) =
             self.advance(sigma, solver::mix(self.settings.solver, &self.sigmas, self.step));

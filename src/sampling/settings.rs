@@ -17,6 +17,9 @@ pub const LANGEVIN_MOVES: usize = 4;
 /// Tuned defaults of Attend-and-Excite: the length of a move in units of σ, and the lowest σ that has one.
 pub const EXCITE_STRIDE: &str = "excite_stride";
 pub const EXCITE_SIGMA: &str = "excite_sigma";
+/// Tuned defaults: a noise level, and the most guidance that steps below it have.
+pub const LATE_SIGMA: &str = "late_sigma";
+pub const LATE_GUIDANCE: &str = "late_guidance";
 
 named_choice!(Method {
     /// The paper's rule, on the learned scores

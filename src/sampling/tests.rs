@@ -284,8 +284,8 @@ fn the_labs_maps_are_exact_where_the_answer_is_known() {
 
     let curl = |swirl| {
         let (mixture, _, composition) = a_and_b(INDEPENDENT);
-        let model =
-            Model { kind: Kind::Mixture(Mixture { swirl, ..mixture }.into()), ..Model::mixture(INDEPENDENT).unwrap() };
+        let mut model = Model::mixture(INDEPENDENT).unwrap();
+        model.kind = Kind::Mixture(Mixture { swirl, ..mixture }.into());
         analysis::curl(&*model.denoiser(&composition.concepts), &composition, 1.0, 1.0, grid)
     };
     // Two concepts each add (−y, x) / (2 + r²), whose curl is 4 / (2 + r²)².

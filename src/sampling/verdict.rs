@@ -62,21 +62,22 @@ impl Inquiry<'_> {
         let (concepts, literals) = (&composition.concepts, self.form.literals());
         let boxed: Vec<_> = literals.iter().copied().filter(|literal| !literal.boxes.is_empty()).collect();
         // Every concept over the whole sample, and then every boxed literal inside its mask.
-        let whole = (1..=concepts.len()).map(|row| (row, None));
+        let whole = concepts.iter().map(|concept| (composition.row(concept), None));
         let inside = boxed.iter().map(|literal| (composition.row(&literal.concept), Some(composition.mask(literal))));
         let probes: Vec<_> = whole.chain(inside).collect();
         // A weight says how hard to push, and only its sign what should hold; but a faint term decides nothing.
-        let decisive = self.form.keeping(|literal| !literal.is_faint());
+        let is_judged = |concept: &Concept| concept.is_plain() || !self.has_head;
+        let decisive = self.form.keeping(|literal| !literal.is_faint() && is_judged(&literal.concept));
         let opinion = |lifts: Vec<f32>| {
             let of_literal = |literal: &Literal| match boxed.iter().position(|other| *other == literal) {
                 Some(index) => lifts[concepts.len() + index],
-                None => lifts[composition.row(&literal.concept) - 1],
+                None => lifts[concepts.iter().position(|it| *it == literal.concept).expect("all were listed")],
             };
             let needed = needed(&decisive, &of_literal);
             let verdicts = concepts.iter().zip(&lifts).map(|(concept, &lift)| self.verdict(concept, lift, &needed));
             Opinion { verdicts: verdicts.collect(), overall: decisive.grade(&of_literal) }
         };
-        Ok(self.lifts(samples, 1 + concepts.len(), &probes).await?.into_iter().map(opinion).collect())
+        Ok(self.lifts(samples, 1 + composition.rows.len(), &probes).await?.into_iter().map(opinion).collect())
     }
 
     fn verdict(&self, concept: &Concept, lift: f32, literals: &[&Literal]) -> Verdict {

@@ -4,12 +4,11 @@ use half::f16;
 use serde::{Deserialize, Serialize};
 
 use super::Objective;
-use super::optimiser::{averaged_weights, initial_state};
+use super::optimiser::initial_state;
 use super::source::Source;
 use crate::model;
 use crate::networks::archive::{FileError, Format, Matrices, Matrix};
-use crate::networks::file::FULL_BITS;
-use crate::networks::{Card, ModelFile, fingerprint};
+use crate::networks::{Card, ModelFile};
 use crate::random::Random;
 
 const FORMAT: Format =
@@ -76,8 +75,7 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// The start of a run. Layers that are not among `weights` start at random.
     pub fn start(card: Card, weights: &Matrices, objective: &dyn Objective, plan: Plan) -> Self {
-        let layers = [card.layers(), objective.helpers(&card)].concat();
-        let state = initial_state(&layers, weights, &mut Random::new(&[plan.seed]));
+        let state = initial_state(&objective.layers(&card), weights, &mut Random::new(&[plan.seed]));
         let progress = Progress { card, plan, steps: 0, seconds: 0.0, sheets: 0, source: None, models: Vec::new() };
         Self { progress, state }
     }
@@ -116,10 +114,5 @@ impl Checkpoint {
             Some(fault) => Err(FORMAT.damaged(fault)),
             None => Ok(Self { progress, state }),
         }
-    }
-
-    /// The model file of the averaged weights.
-    pub fn model(&self) -> anyhow::Result<Vec<u8>> {
-        fingerprint::seal(self.progress.card.clone(), averaged_weights(&self.state, &self.progress.card), FULL_BITS)
     }
 }

@@ -3,12 +3,12 @@
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_sigmoid;
 
-use super::batch::{Batch, column, mean_squares, pictures};
+use super::batch::{Batch, Lesson, column, mean_squares, pictures};
 use super::examples::Examples;
 use super::{Leaves, Objective, side_task};
 use crate::kernels::{ConvShape, Kernels};
-use crate::networks::Card;
 use crate::networks::conditioning::Inputs;
+use crate::networks::{Card, Flow, UNet};
 use crate::random::Random;
 
 pub(super) const PROBE_WEIGHT: f32 = 0.15;
@@ -17,6 +17,17 @@ pub(super) const PROBE_WEIGHT: f32 = 0.15;
 pub fn probe_loss(logits: Tensor<4>, truths: Tensor<4>, weights: Tensor<4>) -> Tensor<1> {
     let logits = logits.narrow(3, 0, 1);
     ((logits.clone() * (-truths + 1.0) - log_sigmoid(logits)) * weights).mean() * PROBE_WEIGHT
+}
+
+/// The weighted error of the clean pictures that a network predicts, and its flow after the trunk and after the middle.
+pub fn error(kernels: &dyn Kernels, card: &Card, unet: &UNet, batch: &Batch) -> (Tensor<1>, [Flow; 2]) {
+    let weights = column(kernels, batch.each(|lesson| lesson.weights[0]));
+    let prompt = unet.prompt(kernels, &batch.each(|lesson| lesson.example.condition.clone()));
+    let inputs = &Inputs::new(kernels, card, &batch.each(|lesson| lesson.sigma), &prompt);
+    let trunk = unet.trunk(kernels, &pictures(kernels, card, &batch.noisy), inputs);
+    let middle = unet.middle(kernels, trunk.clone(), inputs);
+    let errors = unet.decode(kernels, middle.clone(), inputs) - pictures(kernels, card, &batch.clean);
+    ((mean_squares(errors) * weights).mean(), [trunk, middle])
 }
 
 pub struct Denoising<'a>(pub &'a dyn Examples);
@@ -32,23 +43,19 @@ impl Objective for Denoising<'_> {
 
     fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
         let (unet, sigmas) = (leaves.unet(card), batch.each(|lesson| lesson.sigma));
-        let weights = |part: usize| column(kernels, batch.each(|lesson| lesson.weights[part]));
-        let prompt = unet.prompt(kernels, &batch.each(|lesson| lesson.example.condition.clone()));
-        let inputs = &Inputs::new(kernels, card, &sigmas, &prompt);
-        let trunk = unet.trunk(kernels, &pictures(kernels, card, &batch.noisy), inputs);
-        let middle = unet.middle(kernels, trunk.clone(), inputs);
-        let errors = unet.decode(kernels, middle.clone(), inputs) - pictures(kernels, card, &batch.clean);
-        let mut loss = (mean_squares(errors) * weights(0)).mean();
-
+        let (mut loss, [mut trunk, middle]) = error(kernels, card, &unet, batch);
         for (head, cells) in self.helpers(card).iter().zip([&trunk.cells, &middle.cells]) {
             loss = loss + side_task::loss(kernels, leaves, head, cells, batch);
         }
         if card.architecture.verdict {
-            let prompt = unet.prompt(kernels, &batch.each(|lesson| lesson.example.probe.condition.clone()));
-            let inputs = &Inputs::new(kernels, card, &sigmas, &prompt);
+            let probed = &batch.lessons[..batch.lessons.len().div_ceil(self.0.probe_spacing())];
+            let each = |of: fn(&Lesson) -> f32| column(kernels, probed.iter().map(of).collect());
+            let conditions: Vec<_> = probed.iter().map(|lesson| lesson.example.probe.condition.clone()).collect();
+            let prompt = unet.prompt(kernels, &conditions);
+            let inputs = &Inputs::new(kernels, card, &sigmas[..probed.len()], &prompt);
+            trunk.cells = kernels.rows(&trunk.cells, 0..probed.len());
             let logits = unet.logits(kernels, &unet.middle(kernels, trunk, inputs), inputs).expect("it has the head");
-            let truths = column(kernels, batch.each(|lesson| lesson.example.probe.holds.into()));
-            loss = loss + probe_loss(logits, truths, weights(1));
+            loss = loss + probe_loss(logits, each(|it| it.example.probe.holds.into()), each(|it| it.weights[1]));
         }
         loss
     }

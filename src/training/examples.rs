@@ -45,6 +45,11 @@ pub trait Examples: Sync {
         0
     }
 
+    /// One picture in this many has its probe answered. A probe costs a second pass through the network's middle.
+    fn probe_spacing(&self) -> usize {
+        1
+    }
+
     fn curriculum(&self, card: &Card) -> Curriculum {
         Curriculum::spanning(card.sampling.sigmas)
     }

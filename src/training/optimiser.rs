@@ -48,8 +48,8 @@ impl Leaves {
 
     /// In the order of the weights' names.
     pub fn gradients(&self, loss: &Tensor<1>) -> Vec<Tensor<4>> {
-        let mut all = loss.backward();
-        self.0.values().map(|leaf| leaf.grad_remove(&mut all).expect("the loss uses every weight")).collect()
+        let (mut all, unused) = (loss.backward(), |leaf: &Tensor<4>| leaf.clone().without_autodiff().zeros_like());
+        self.0.values().map(|leaf| leaf.grad_remove(&mut all).unwrap_or_else(|| unused(leaf))).collect()
     }
 }
 
@@ -96,8 +96,8 @@ pub fn initial_state(layers: &[(String, ConvShape)], known: &Matrices, random: &
 }
 
 /// The running average of a network's weights: what is shipped.
-pub fn averaged_weights(state: &Matrices, card: &Card) -> Matrices {
-    let names = card.layers().into_iter().flat_map(|(layer, shape)| parameters_of(&layer, shape));
+pub fn averaged_weights(state: &Matrices, layers: &[(String, ConvShape)]) -> Matrices {
+    let names = layers.iter().flat_map(|(layer, shape)| parameters_of(layer, *shape));
     names.map(|(name, _)| (name.clone(), state[&format!("average/{name}")].clone())).collect()
 }
 

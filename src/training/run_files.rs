@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Checkpoint;
+use super::{Checkpoint, Objective};
 use crate::{files, model};
 
 /// While it lives, no other run can have the same files.
@@ -70,9 +70,9 @@ impl RunFiles {
         Ok(checkpoint)
     }
 
-    /// Returns the model file's bytes.
-    pub fn save(&self, checkpoint: &mut Checkpoint) -> Result<Vec<u8>> {
-        let bytes = checkpoint.model()?;
+    /// Returns the bytes of the model's file, or of the adapter's.
+    pub fn save(&self, checkpoint: &mut Checkpoint, objective: &dyn Objective) -> Result<Vec<u8>> {
+        let bytes = objective.file(&checkpoint.progress.card, &checkpoint.state)?;
         let present = files::read(&self.model).ok().filter(|present| checkpoint.wrote(present));
         checkpoint.progress.models =
             [Some(&bytes), present.as_ref()].into_iter().flatten().map(|it| model::hash(it)).collect();

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::checkpoint::Progress;
+use crate::concept::Concept;
 use crate::expression::Expression;
 use crate::job::Job;
-use crate::kernels::cpu::Simd;
 use crate::model::Model;
 use crate::picture::Picture;
 use crate::sampling::{Method, Options};
@@ -23,16 +23,17 @@ fn in_turn<Item: Clone>(all: &[Item], sheet: usize) -> impl Iterator<Item = Item
     all.iter().cycle().skip(first).take(MAX_CONCEPTS.min(all.len())).cloned()
 }
 
-/// A row with no concept, and a row for each concept. `bytes` are the model file's.
-pub fn draw(bytes: &[u8], progress: &Progress) -> Result<Picture> {
+/// A row with no concept, and a row for each concept. `load` gives the model, for each thread.
+pub fn draw(load: impl Fn() -> Model + Sync, progress: &Progress) -> Result<Picture> {
     let concepts = match &progress.card.vocabulary {
         AnyVocabulary::Labels(labels) => labels.concepts(),
         other => other.examples(),
     };
-    let concepts: Vec<_> = concepts.into_iter().map(Expression::from).collect();
-    let rows: Vec<_> = [Expression::And(Vec::new())].into_iter().chain(in_turn(&concepts, progress.sheets)).collect();
-    // On the CPU in every build: a GPU that is training cannot be started again for the sampling kernels.
-    let load = || Model::network(bytes, Box::new(Simd)).expect("the model has just been sealed");
+    let companions: Vec<_> = load().companions().into_keys().collect();
+    let concepts: Vec<_> = concepts.iter().map(|concept| concept.with(&companions).into()).collect();
+    let blank = companions.first().map(|_| Concept::blank(&companions).into());
+    let first = Expression::And(blank.into_iter().collect());
+    let rows: Vec<_> = [first].into_iter().chain(in_turn(&concepts, progress.sheets)).collect();
     let sample = |model: &Model, cell: usize| {
         let options = Options { method: Some(Method::Sum), ..Options::default() };
         let picture = wait(Job::new(model, &rows[cell / SEEDS], options, (cell % SEEDS) as u64, 1)?.picture())?;

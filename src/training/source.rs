@@ -3,12 +3,15 @@
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     /// `None` where the pictures are rendered.
     pub pictures: Option<Pictures>,
     /// The SHA-256 of the teacher's file, in distillation.
     pub teacher: Option<String>,
+    /// The same of the model, where an adapter of it is trained.
+    #[serde(default)]
+    pub adapted: Option<String>,
 }
 
 /// The training pictures of a folder, wherever it lies.
@@ -25,8 +28,14 @@ pub struct Pictures {
 
 impl Source {
     /// The part of [`check`](Self::check) that need not wait for the pictures to load.
-    pub fn check_teacher(&self, now: Option<&String>) -> Result<()> {
-        match (&self.teacher, now) {
+    pub fn check_models(&self, now: &Self) -> Result<()> {
+        match (&self.adapted, &now.adapted) {
+            (Some(_), None) => bail!("this run trains an adapter: resume it with `conjoin train` and its --adapt"),
+            (None, Some(_)) => bail!("this run trains a whole model: leave out --adapt"),
+            (then, now) if then != now => bail!("this run adapts another model file"),
+            _ => {}
+        }
+        match (&self.teacher, &now.teacher) {
             (Some(_), None) => bail!("this run is a distillation: resume it with `conjoin distill` and its --teacher"),
             (None, Some(_)) => bail!("this run has no teacher: resume it with `conjoin train`"),
             (Some(then), Some(now)) if then != now => {
@@ -38,7 +47,7 @@ impl Source {
 
     /// Names what differs `now`.
     pub fn check(&self, now: &Self) -> Result<()> {
-        self.check_teacher(now.teacher.as_ref())?;
+        self.check_models(now)?;
         let (Some(then), Some(now)) = (&self.pictures, &now.pictures) else { return Ok(()) };
         let difference = if then.count != now.count {
             format!("{} pictures, and there are now {}", then.count, now.count)

@@ -44,7 +44,7 @@ fn learning_rate(progress: &Progress) -> f32 {
 /// Trains to the end of the budget or to Ctrl-C, and saves then and every `interval`.
 pub fn train(mut checkpoint: Checkpoint, objective: &dyn Objective, run: &RunFiles, interval: Duration) -> Result<()> {
     let (kernels, card) = (&device::training(), &checkpoint.progress.card.clone());
-    let mut optimiser = Optimiser::new(kernels, &[card.layers(), objective.helpers(card)].concat(), &checkpoint.state)?;
+    let mut optimiser = Optimiser::new(kernels, &objective.layers(card), &checkpoint.state)?;
     let plan = &mut checkpoint.progress.plan;
     if plan.parts == 0 {
         plan.parts = step::parts(card, plan.batch);
@@ -77,11 +77,11 @@ pub fn train(mut checkpoint: Checkpoint, objective: &dyn Objective, run: &RunFil
                 checkpoint.state = optimiser.state(kernels)?;
                 meter.clear();
                 if is_interrupted && !is_done {
-                    run.save(&mut checkpoint)?;
+                    run.save(&mut checkpoint, objective)?;
                     let (steps, path) = (checkpoint.progress.steps, run.checkpoint.display());
                     return Err(Interrupted(format!("step {steps} is saved in {path}; add --resume to go on")).into());
                 }
-                save_with_sheet(&mut checkpoint, run)?;
+                save_with_sheet(&mut checkpoint, objective, run)?;
                 saved = Instant::now();
             }
             if is_done {
@@ -91,12 +91,12 @@ pub fn train(mut checkpoint: Checkpoint, objective: &dyn Objective, run: &RunFil
     })
 }
 
-fn save_with_sheet(checkpoint: &mut Checkpoint, run: &RunFiles) -> Result<()> {
+fn save_with_sheet(checkpoint: &mut Checkpoint, objective: &dyn Objective, run: &RunFiles) -> Result<()> {
     let before = checkpoint.progress.clone();
     checkpoint.progress.sheets += 1;
-    let bytes = run.save(checkpoint)?;
+    let bytes = run.save(checkpoint, objective)?;
     let sheet = run.sheets.join(format!("step-{:06}.png", before.steps));
-    files::write(&sheet, &sheet::draw(&bytes, &before)?.to_png(None))?;
+    files::write(&sheet, &sheet::draw(|| objective.model(&bytes), &before)?.to_png(None))?;
     eprintln!("saved {}, {} and {}", run.model.display(), run.checkpoint.display(), sheet.display());
     Ok(())
 }

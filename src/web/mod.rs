@@ -46,9 +46,18 @@ impl Engine {
         Ok(Self { screen: Screen::new(canvas).await? })
     }
 
+    /// `names` and `files` are those of the adapters and other models that go with it.
     #[wasm_bindgen(js_name = loadModel)]
-    pub fn load_model(&self, bytes: &[u8]) -> Result<Model, JsValue> {
-        let model = crate::model::Model::network(bytes, Box::new(self.screen.kernels()));
+    pub fn load_model(
+        &self,
+        bytes: &[u8],
+        names: Vec<String>,
+        files: Vec<js_sys::Uint8Array>,
+    ) -> Result<Model, JsValue> {
+        let (kernels, files) = (self.screen.kernels(), files.iter().map(js_sys::Uint8Array::to_vec));
+        let model = crate::model::Model::network(bytes, Box::new(kernels.clone()));
+        let others: Vec<_> = names.into_iter().zip(files).collect();
+        let model = model.and_then(|model| model.with(bytes, &others, move || Box::new(kernels.clone())));
         Ok(Model(model.map_err(|error| named_error("ModelError", error))?))
     }
 
@@ -83,6 +92,15 @@ pub fn sheet(rgba: &[u8], width: usize, height: usize, first: &[u8]) -> Result<V
     let cells: Vec<_> = rgba.chunks_exact(4 * width * height).map(|cell| Picture { width, rgb: rgb(cell) }).collect();
     let recipe = recipe_in(first)?.of_sheet(cells.len());
     Ok(Picture::sheet(&cells, cells.len().isqrt().max(8)).to_png(Some(&recipe)))
+}
+
+/// A model or an adapter as one compact file. `conversion` is a `Conversion`.
+#[cfg(feature = "cpu")]
+#[wasm_bindgen]
+pub async fn convert(file: Vec<u8>, conversion: &str) -> Result<Vec<u8>, JsValue> {
+    let conversion: Result<crate::networks::conversion::Conversion, _> = serde_json::from_str(conversion);
+    let conversion = conversion.map_err(|error| named_error("SettingsError", error))?;
+    conversion.of(&file).await.map_err(|error| named_error("ModelError", error))
 }
 
 fn recipe_in(png: &[u8]) -> Result<Recipe, JsValue> {

@@ -26,7 +26,39 @@ fn a_pipeline_and_its_converted_file_draw_the_same_picture() {
 
     shell.refuses("sample|cat|--model|pets.safetensors|--null-class|0|--out|no.png", "--null-class");
     shell.refuses(&format!("sample|0 AND 1|--model|{FIXTURES}/classes|--null-class|none|--out|no.png"), "--null-class");
-    shell.refuses("distill|--teacher|pets.safetensors|--out|no.safetensors|--steps|1", "diffusers");
+    shell.refuses("train|--init|pets.safetensors|--out|no.safetensors|--steps|1", "distill it first");
+}
+
+#[test]
+fn a_peft_adapter_is_read_from_its_folder_or_converted() {
+    let shell = Shell::new();
+    let sample = |with: &str, out: &str| {
+        shell.run(&format!("sample|1 @mine|--model|{FIXTURES}/classes|--with|mine={with}|--steps|3|--out|{out}"));
+        shell.picture(out)
+    };
+    shell.run(&format!("convert|--model|{FIXTURES}/peft|--bits|16|--out|one.safetensors"));
+    shell.run(&format!("sample|1|--model|{FIXTURES}/classes|--steps|3|--out|plain.png"));
+    let folder = sample(&format!("{FIXTURES}/peft"), "folder.png");
+    assert_ne!(folder, shell.picture("plain.png"));
+    assert_eq!(folder, sample(&format!("{FIXTURES}/peft/adapter_model.safetensors"), "weights.png"));
+    assert!(folder.iter().zip(sample("one.safetensors", "one.png").iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    shell.refuses("sample|1|--model|one.safetensors|--out|no.png", "this is an adapter");
+}
+
+#[test]
+fn an_imported_teacher_is_distilled_with_no_pictures_and_its_student_has_its_labels() {
+    let shell = Shell::new();
+    shell.run(&format!("convert|--model|{FIXTURES}/classes|--null-class|2|--labels|Cat,0|--out|pets.safetensors"));
+    let line = "distill|--teacher|pets.safetensors|--batch|4|--out";
+    assert!(shell.run(&format!("{line}|whole.safetensors|--steps|4")).contains("64 of the teacher's pictures"));
+    shell.run("sample|Cat OR 0|--model|whole.safetensors|--steps|2|--out|student.png");
+
+    // Its pictures are the teacher's own, of each label in turn, and one that is lost is drawn again.
+    shell.run("sample|0|--model|pets.safetensors|--steps|20|--solver|dpmpp-2m|--seed|3|--out|teacher.png");
+    fs::remove_file(shell.path("whole.pictures/00003.png")).unwrap();
+    shell.run("distill|--teacher|pets.safetensors|--out|whole.safetensors|--resume|--steps|6");
+    assert_eq!(shell.read("whole.pictures/00003.png"), shell.read("teacher.png"));
+    shell.refuses(&format!("{line}|no.safetensors|--images|whole.pictures"), "draws its own pictures");
 }
 
 #[test]

@@ -74,7 +74,11 @@ methods: Array<Method>,
 /**
  * The SHA-256 of the model file.
  */
-hash: string, };
+hash: string, 
+/**
+ * The names that `@` can take, and the SHA-256 of each one's file.
+ */
+with: { [key in string]: string }, };
 
 export type ModelInfo = { 
 /**
@@ -96,7 +100,11 @@ methods: Array<Method>,
 /**
  * The SHA-256 of the model file.
  */
-hash: string, };
+hash: string, 
+/**
+ * The names that `@` can take, and the SHA-256 of each one's file.
+ */
+with: { [key in string]: string }, };
 
 /**
  * A part that is absent accepts any.
@@ -184,7 +192,11 @@ settings: Options,
 /**
  * The SHA-256 of the model file.
  */
-model: string, };
+model: string, 
+/**
+ * The same of each adapter or other model that the expression names.
+ */
+with?: { [key in string]: string }, };
 
 /**
  * How to draw a saved picture again.

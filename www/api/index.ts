@@ -1,4 +1,4 @@
-export { shippedModels } from '../engine/files.ts';
+export { shippedAdapters, shippedModels } from '../engine/files.ts';
 export { pipelineFile } from '../engine/pipeline.ts';
 export { ConjoinError } from './errors.ts';
 export { and, at, label, mean, not, or, related, weighted, within } from './expressions.ts';

@@ -1,16 +1,16 @@
-import { modelFile } from '../engine/files.ts';
+import { modelFile, type SourceFile } from '../engine/files.ts';
 import { Resident } from '../engine/resident.ts';
+import { ConjoinError } from './errors.ts';
 import { textOf } from './expressions.ts';
 import { BACKENDS, checkOptions, checkValue, LOAD_OPTIONS, PREVIEWS, SAMPLE_OPTIONS } from './options.ts';
 import { PictureSampling } from './sampling.ts';
 import type {
   Backend,
-  BackendChoice,
   Expression,
   ExpressionNode,
-  LoadOptions,
   MixtureInfo,
   ModelInfo,
+  ModelOptions,
   ModelSource,
   PictureOptions,
   Recipe,
@@ -62,9 +62,12 @@ export class Model extends LoadedModel<ModelInfo> {
 /** Calls with the same source share one download, and one copy of the weights in each worker. */
 export async function loadModel(
   source: ModelSource = 'scenes',
-  options: LoadOptions & { backend?: BackendChoice } = {},
+  options: ModelOptions = {},
 ): Promise<Model> {
   options.signal?.throwIfAborted();
-  const { backend = 'auto', ...rest } = checkOptions(options, { ...LOAD_OPTIONS, backend: BACKENDS });
-  return new Model(await Resident.load({ file: modelFile(source) }, backend, rest));
+  const kinds = { ...LOAD_OPTIONS, backend: BACKENDS, with: 'object' } as const;
+  const { backend = 'auto', with: others = {}, ...rest } = checkOptions(options, kinds);
+  if (Array.isArray(others)) throw new ConjoinError('SettingsError', 'with must be an object, as in { ink: url }');
+  const companions = Object.entries(others).map(([name, other]): [string, SourceFile] => [name, modelFile(other)]);
+  return new Model(await Resident.load({ file: modelFile(source), companions }, backend, rest));
 }

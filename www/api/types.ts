@@ -110,3 +110,10 @@ export interface LoadOptions {
   signal?: AbortSignal;
   onProgress?: (progress: LoadProgress) => void;
 }
+
+export interface ModelOptions extends LoadOptions {
+  /** `auto` by default. */
+  backend?: BackendChoice;
+  /** Adapters and other models, by the names that `@` gives them in an expression. */
+  with?: Record<string, ModelSource>;
+}

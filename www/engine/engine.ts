@@ -5,7 +5,7 @@ import { Connection } from './connection.ts';
 import { discard, moduleFile } from './files.ts';
 import { countGpuFault } from './gpu.ts';
 import { platform } from './platform.ts';
-import type { EngineRequests, MixtureSpec, ModelRequests, Payload } from './protocol.ts';
+import type { EngineRequests, MixtureSpec, ModelRequests, NetworkSpec, Payload } from './protocol.ts';
 
 /** How long an engine outlives its last model, so that a site that swaps pages does not restart it each time. */
 const LINGER_MS = 30_000;
@@ -19,7 +19,7 @@ export type Seat = 'webgpu' | number;
 /** Models of the same `key` are loaded once in an engine. */
 export interface ModelSpec {
   key: unknown;
-  contents: Promise<{ network: Payload } | MixtureSpec>;
+  contents: Promise<NetworkSpec | MixtureSpec>;
 }
 
 /** One user's hold on a model in a worker. */
@@ -38,8 +38,9 @@ const engines = new Map<Seat, Engine>();
 
 export const backendAt = (seat: Seat): Backend => (seat === 'webgpu' ? seat : 'cpu');
 
-export function cpuSeatsFor(file: Payload): number {
-  const size = file instanceof Blob ? file.size : file.length;
+export function cpuSeatsFor({ network, companions }: NetworkSpec): number {
+  const sizeOf = (file: Payload): number => (file instanceof Blob ? file.size : file.length);
+  const size = companions.reduce((sum, [, file]) => sum + sizeOf(file), sizeOf(network));
   return size > MOST_COPIED_BYTES ? 1 : Math.min(platform.cores(), MOST_CPU_ENGINES);
 }
 

@@ -1,10 +1,10 @@
 // Where the wasm modules and the models come from: beside the script, inside it, a URL, or the caller.
-import { models, modules, type ShippedFile } from 'virtual:shipped';
+import { adapters, models, modules, type ShippedFile } from 'virtual:shipped';
 
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend, ModelSource } from '../api/types.ts';
 import { download, forgetDownload, Refusal } from './downloads.ts';
-import { NoPipeline, packPipeline, WEIGHTS } from './pipeline.ts';
+import { NoPipeline, packFolder, WEIGHTS } from './pipeline.ts';
 import { platform } from './platform.ts';
 import type { Payload } from './protocol.ts';
 import { withScriptUrl } from './trusted-types.ts';
@@ -19,6 +19,8 @@ export interface SourceFile {
 
 /** The names that `loadModel` knows. */
 export const shippedModels: readonly string[] = Object.keys(models);
+/** The storybook's adapters, which its `with` option knows by name. */
+export const shippedAdapters: readonly string[] = Object.keys(adapters);
 
 export function toPayload(contents: unknown, fault: 'ModelError' | 'RecipeError'): Payload {
   if (contents instanceof Blob) return contents;
@@ -85,13 +87,13 @@ function absolute(url: string): string {
   }
 }
 
-/** A URL that ends in a slash is a diffusers pipeline's folder. One with no extension may be either. */
+/** A URL that ends in a slash is the folder of a diffusers pipeline, or of a LoRA. One with no extension may be either. */
 function remoteModel(url: string): SourceFile {
   const { protocol, pathname, search, hash } = new URL(url);
   if (['data:', 'blob:'].includes(protocol) || /\.[a-z]+$/i.test(pathname)) return remote(url);
   const within = (path: string): string => new URL(pathname.replace(/\/?$/, '/') + path + search, url).href;
   const readFolder = (until: AbortSignal): Promise<Payload> =>
-    packPipeline((path) => download(within(path), until), hash.slice(1));
+    packFolder((path) => download(within(path), until), hash.slice(1));
   const readEither = (until: AbortSignal): Promise<Payload> =>
     download(url, until).catch((asFile: unknown) =>
       readFolder(until).catch((asFolder: unknown) => {
@@ -105,9 +107,9 @@ export function modelFile(source: ModelSource): SourceFile {
   if (source instanceof URL) return remoteModel(source.href);
   if (typeof source !== 'string') return held(source, toPayload(source, 'ModelError'));
   if (/[./:]/.test(source)) return packed(source) ?? remoteModel(absolute(source));
-  const file = shippedModels.includes(source) ? models[source] : undefined;
+  const file = Object.entries({ ...models, ...adapters }).find(([name]) => name === source)?.[1];
   if (file !== undefined) return shipped(file);
-  const choices = shippedModels.join(', ');
+  const choices = [...shippedModels, ...shippedAdapters].join(', ');
   throw new ConjoinError('ModelError', `no shipped model is called "${source}": choose from ${choices}, or give a URL`);
 }
 

@@ -1,4 +1,4 @@
-// Packs a diffusers pipeline's folder as one model file, as `src/cli/pipeline.rs` does. The wasm module checks it.
+// Packs the folder of a diffusers pipeline, or of a LoRA, as one file, as `src/cli/pipeline.rs` does. The wasm module checks it.
 import { ConjoinError } from '../api/errors.ts';
 
 /** Where each file is looked for: first as diffusers saves a pipeline now, and then as it once did. */
@@ -7,8 +7,11 @@ const SCHEDULERS = ['scheduler/scheduler_config.json', 'scheduler_config.json'];
 const weightsBeside = (config: string): string[] =>
   ['', '.fp16', '.bf16'].map((kind) => config.replace('config.json', `diffusion_pytorch_model${kind}.safetensors`));
 
+const NO_PICKLE = ' (a pickle, such as a .bin, is not read)';
+const PEFT_WEIGHTS = 'adapter_model.safetensors';
+
 /** Every place where the weights may be. */
-export const WEIGHTS = CONFIGS.flatMap(weightsBeside);
+export const WEIGHTS = [...CONFIGS.flatMap(weightsBeside), PEFT_WEIGHTS];
 
 /** Rejects if the folder has no such file. */
 type Read = (path: string) => Promise<Blob | Uint8Array>;
@@ -25,7 +28,7 @@ async function first(read: Read, paths: string[], advice = ''): Promise<{ path: 
       causes.push((error as Error).message);
     }
   }
-  const message = `a diffusers pipeline needs ${paths[0] ?? ''}${advice}: ${causes[0] ?? ''}`;
+  const message = `${paths[0] === PEFT_WEIGHTS ? 'an adapter' : 'a diffusers pipeline'} needs ${paths[0] ?? ''}${advice}: ${causes[0] ?? ''}`;
   throw new (paths === CONFIGS ? NoPipeline : ConjoinError)('ModelError', message);
 }
 
@@ -50,20 +53,34 @@ function classesOf(text: string): { null_class?: number; labels?: string[] } {
   };
 }
 
-export async function packPipeline(read: Read, classes = ''): Promise<Blob> {
+function pack(kind: string, header: object, weights: Blob): Blob {
+  const original = { dtype: 'U8', shape: [weights.size], data_offsets: [0, weights.size] };
+  const metadata = { [`conjoin.${kind}`]: JSON.stringify({ version: 1, ...header }) };
+  const table = new Blob([JSON.stringify({ __metadata__: metadata, original })]);
+  return new Blob([BigUint64Array.of(BigInt(table.size)), table, weights]);
+}
+
+async function packPipeline(read: Read, classes: string): Promise<Blob> {
   const config = await first(read, CONFIGS);
   const index = await first(read, ['model_index.json']).catch(() => undefined);
   const header = {
-    version: 1,
     pipeline: index && (await parse(index)),
     unet: await parse(config),
     scheduler: await parse(await first(read, SCHEDULERS)),
     ...classesOf(classes),
   };
-  const { contents } = await first(read, weightsBeside(config.path), ' (a pickle, such as a .bin, is not read)');
-  const original = { dtype: 'U8', shape: [contents.size], data_offsets: [0, contents.size] };
-  const table = new Blob([JSON.stringify({ __metadata__: { 'conjoin.diffusers': JSON.stringify(header) }, original })]);
-  return new Blob([BigUint64Array.of(BigInt(table.size)), table, contents]);
+  const { contents } = await first(read, weightsBeside(config.path), NO_PICKLE);
+  return pack('diffusers', header, contents);
+}
+
+export async function packFolder(read: Read, classes = ''): Promise<Blob> {
+  try {
+    return await packPipeline(read, classes);
+  } catch (error) {
+    const config = error instanceof NoPipeline && (await first(read, ['adapter_config.json']).catch(() => undefined));
+    if (!config) throw error;
+    return pack('peft', { config: await parse(config) }, (await first(read, [PEFT_WEIGHTS], NO_PICKLE)).contents);
+  }
 }
 
 /** A model file, from a pipeline's folder that was dropped on the page. */
@@ -72,5 +89,5 @@ export async function pipelineFile(folder: FileSystemDirectoryEntry): Promise<Fi
     new Promise((resolve, reject) => {
       folder.getFile(path, {}, (entry) => (entry as FileSystemFileEntry).file(resolve, reject), reject);
     });
-  return new File([await packPipeline(read)], folder.name);
+  return new File([await packFolder(read)], folder.name);
 }

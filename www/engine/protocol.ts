@@ -19,6 +19,12 @@ import type {
 /** A file's contents. A string is gzip in base64, which is left to the worker because it is slow to unpack. */
 export type Payload = Uint8Array | Blob | string;
 
+export interface NetworkSpec {
+  network: Payload;
+  /** The adapters and other models that go with it, by name. */
+  companions: [name: string, file: Payload][];
+}
+
 export interface MixtureSpec {
   json: string;
   swirl?: number;
@@ -73,10 +79,12 @@ export interface ModelRequests {
 
 export interface EngineRequests {
   start(wasm: Payload): void;
-  open(id: number, model: { network: Payload } | MixtureSpec): MixtureInfo;
+  open(id: number, model: NetworkSpec | MixtureSpec): MixtureInfo;
   close(id: number): void;
   ask(id: number, method: keyof ModelRequests, args: unknown[]): unknown;
   readRecipe(png: Payload): Recipe;
+  /** `conversion` is the JSON of Rust's `Conversion`. Only the CPU's module can. */
+  convert(file: Payload, conversion: string): Uint8Array;
   /** A PNG of pictures of consecutive seeds, from their RGBA one after another, and the PNG of the first. */
   sheet(pixels: Uint8Array, width: number, height: number, first: Uint8Array): Uint8Array;
 }

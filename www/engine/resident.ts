@@ -6,7 +6,7 @@ import { cpuSeatsFor, type Lease, type ModelSpec, type Seat } from './engine.ts'
 import { discard, moduleFile, type SourceFile } from './files.ts';
 import { objectionToGpu } from './gpu.ts';
 import { GpuObjection, Leases } from './leases.ts';
-import type { JobSpec, MixtureSpec, ModelRequests, Stride, WorkerFrame } from './protocol.ts';
+import type { JobSpec, MixtureSpec, ModelRequests, Payload, Stride, WorkerFrame } from './protocol.ts';
 import { gpuShare } from './trial.ts';
 
 const UNTRIED = 'WebGPU has not been timed yet';
@@ -19,6 +19,19 @@ function freestSeat(seats: number): number {
   const taken = [...running.values()];
   const loads = Array.from({ length: seats }, (_, seat) => taken.filter((it) => it === seat).length);
   return loads.indexOf(Math.min(...loads));
+}
+
+export interface NetworkFiles {
+  file: SourceFile;
+  companions: [name: string, file: SourceFile][];
+}
+
+function specOf({ file, companions }: NetworkFiles, until: AbortSignal): ModelSpec {
+  const keys = [file.key, ...companions.flatMap(([name, { key }]) => [name, key])];
+  const shared = keys.every((key) => typeof key === 'string') ? JSON.stringify(keys) : keys;
+  const others = Promise.all(companions.map(async ([name, it]): Promise<[string, Payload]> => [name, await it.read(until)]));
+  const contents = Promise.all([file.read(until), others]).then(([network, companions]) => ({ network, companions }));
+  return { key: companions.length === 0 ? file.key : shared, contents };
 }
 
 /** A model that stays loaded, and decides which worker runs each of its jobs. When a worker dies, it takes a new one. */
@@ -35,13 +48,10 @@ export class Resident {
   /** The GPU's time as a share of the CPU's, once measured. */
   #gpuShare = 1;
 
-  private constructor(private readonly source: { file: SourceFile } | MixtureSpec) {
-    const spec: ModelSpec =
-      'file' in source
-        ? { key: source.file.key, contents: source.file.read(this.signal).then((network) => ({ network })) }
-        : { key: source, contents: Promise.resolve(source) };
+  private constructor(private readonly source: NetworkFiles | MixtureSpec) {
+    const spec = 'file' in source ? specOf(source, this.signal) : { key: source, contents: Promise.resolve(source) };
     // The download starts while the adapter is looked for. The engine reports its failure.
-    unheeded(spec.contents.then((it) => (this.#cpuSeats = 'network' in it ? cpuSeatsFor(it.network) : 1)));
+    unheeded(spec.contents.then((it) => (this.#cpuSeats = 'network' in it ? cpuSeatsFor(it) : 1)));
     this.#leases = new Leases(spec, this.signal);
   }
 
@@ -52,8 +62,8 @@ export class Resident {
   ): Promise<Resident> {
     signal?.throwIfAborted();
     const resident = new Resident(source);
-    const file = 'file' in source ? source.file : undefined;
-    const urls = [...(file?.urls ?? []), ...moduleFile('cpu').urls];
+    const files = 'file' in source ? [source.file, ...source.companions.map(([, file]) => file)] : [];
+    const urls = [...files, moduleFile('cpu')].flatMap((file) => file.urls);
     if (choice === 'webgpu') urls.push(...moduleFile('webgpu').urls);
     const report = (): void => onProgress?.(progressOf(urls));
     downloadEvents.addEventListener('progress', report);
@@ -61,7 +71,7 @@ export class Resident {
       await abortable(resident.#moveIn(choice), signal);
       return resident;
     } catch (error) {
-      if (file && error instanceof ConjoinError && error.name === 'ModelError') discard(file);
+      if (error instanceof ConjoinError && error.name === 'ModelError') files.forEach(discard);
       resident.dispose();
       throw error;
     } finally {

@@ -8,6 +8,8 @@ declare module 'virtual:shipped' {
   }
   export const modules: Record<'cpu' | 'webgpu', ShippedFile>;
   export const models: Record<string, ShippedFile>;
+  /** Those of the storybook. */
+  export const adapters: Record<string, ShippedFile>;
 }
 
 /** A worker's code as one classic script, written by scripts/site/workers.ts. */

@@ -1,6 +1,7 @@
 // Copying a link or the embed code.
 import { element, find } from './dom.ts';
 import { refuse } from './notice.ts';
+import { adaptersOf } from './state/library.ts';
 import { entryOf, requireReadable, type Snapshot } from './state/snapshot.ts';
 import { pictureAttributes, withoutAbsent } from './state/state.ts';
 import type { Store } from './state/store.ts';
@@ -12,7 +13,9 @@ const isSingleFile = (): boolean => 'conjoinPacked' in globalThis;
 function embedCode({ state, open }: Snapshot): string {
   const src = isSingleFile() ? 'conjoin-standalone.js' : new URL('conjoin.js', location.href).href;
   const model = open.file ? `./${encodeURIComponent(open.name)}` : open.key;
-  const widget = element('conjoin-sampler', { ...withoutAbsent({ model, ...pictureAttributes(state) }), controls: '' });
+  const used = adaptersOf(open.key).filter((name) => state.expression.includes(`@${name}`));
+  const attributes = withoutAbsent({ model, with: used.join(' ') || undefined, ...pictureAttributes(state) });
+  const widget = element('conjoin-sampler', { ...attributes, controls: '' });
   return `${element('script', { src }).outerHTML}\n${widget.outerHTML}`;
 }
 

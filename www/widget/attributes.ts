@@ -16,6 +16,7 @@ const OPTIONS = { seed: 'whole', ...SETTINGS, readouts: 'boolean', preview: PREV
 export const ATTRIBUTES: Record<string, Kind> = {
   expression: 'string',
   model: 'string',
+  with: 'string',
   backend: BACKENDS,
   ...Object.fromEntries(Object.entries(OPTIONS).map(([name, kind]) => [attributeOf(name), kind])),
   controls: 'boolean',
@@ -28,6 +29,7 @@ export const ATTRIBUTES: Record<string, Kind> = {
 export interface AttributeProperties extends Pick<PictureOptions, Exclude<keyof typeof OPTIONS, 'readouts'>> {
   expression: string | undefined;
   model: string | undefined;
+  with: string | undefined;
   backend: BackendChoice | undefined;
   readouts: boolean;
   controls: boolean;
@@ -47,6 +49,7 @@ const NUMBERS = {
 export interface PictureRequest {
   expression: string;
   model: string | undefined;
+  with: Record<string, string>;
   backend: BackendChoice;
   options: PictureOptions;
 }
@@ -62,6 +65,17 @@ export function readValue(name: string, attribute: string | null, kind: Kind): u
   throw new ConjoinError('SettingsError', `${name} must be ${NUMBERS[kind].noun}, not "${text}"`);
 }
 
+/** From entries such as `ink=./ink.safetensors`. With no name, a file has its own. */
+export function companionsIn(entries: string[]): Record<string, string> {
+  const pairs = entries.map((entry): [string, string] => {
+    const [, name, source = entry] = /^([^/\\?#=]+)=(.*)$/s.exec(entry) ?? [];
+    return [name ?? /([^/\\]*?)(\.\w+)?[/\\]?([?#].*)?$/.exec(source)?.[1] ?? source, source];
+  });
+  const twin = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) < index);
+  if (twin) throw new ConjoinError('SettingsError', `two files are named @${twin[0]}`);
+  return Object.fromEntries(pairs);
+}
+
 /** Turns attributes into values. */
 export function readRequest(source: Pick<Element, 'getAttribute'>): PictureRequest {
   const read = (name: string, kind: Kind): unknown => readValue(name, source.getAttribute(name), kind);
@@ -71,6 +85,7 @@ export function readRequest(source: Pick<Element, 'getAttribute'>): PictureReque
   return {
     expression: source.getAttribute('expression') ?? '',
     model: read('model', 'string') as string | undefined,
+    with: companionsIn(source.getAttribute('with')?.split(/[,;]?\s+/).filter(Boolean) ?? []),
     backend: (read('backend', BACKENDS) ?? 'auto') as BackendChoice,
     options: { ...options, seed: options.seed ?? 0 },
   };

@@ -48,7 +48,7 @@ export class ConjoinSampler extends Mirrored {
   #askers = 0;
   #isLive = false;
   #modelFile?: Blob | ArrayBuffer | Uint8Array;
-  #loaded?: { source: Api.ModelSource | undefined; backend: Api.BackendChoice; model: Model };
+  #loaded?: { source: Api.ModelSource | undefined; options: string; model: Model };
   #sampling?: PictureSampling;
   #report?: Api.Report;
   #error?: Error;
@@ -160,17 +160,17 @@ export class ConjoinSampler extends Mirrored {
     }
   }
 
-  async #load({ model: name, backend }: PictureRequest, signal: AbortSignal): Promise<Model> {
-    const source = this.#modelFile ?? name;
-    if (this.#loaded?.backend === backend && this.#loaded.source === source) return this.#loaded.model;
+  async #load({ model: name, backend, with: others }: PictureRequest, signal: AbortSignal): Promise<Model> {
+    const [source, options] = [this.#modelFile ?? name, JSON.stringify([backend, others])];
+    if (this.#loaded?.options === options && this.#loaded.source === source) return this.#loaded.model;
     this.#unload();
     this.#enter('loading');
     const onProgress = (progress: Api.LoadProgress): void => {
       this.#view.showProgress('Loading', progress.loaded, progress.total);
       this.#emit('progress', { state: 'loading', ...progress });
     };
-    const model = await loadModel(source, { backend, signal, onProgress });
-    this.#loaded = { source, backend, model };
+    const model = await loadModel(source, { backend, with: others, signal, onProgress });
+    this.#loaded = { source, options, model };
     this.#view.showModel(model);
     if (!this.#isLive) this.#unload();
     return model;

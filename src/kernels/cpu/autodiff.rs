@@ -79,6 +79,10 @@ impl Kernels for DifferentiableSimd {
         Stock(self.device()).concatenate(first, second, axis)
     }
 
+    fn interleave(&self, first: &Tensor<4>, second: &Tensor<4>, samples: usize) -> Tensor<4> {
+        Stock(self.device()).interleave(first, second, samples)
+    }
+
     fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
         Stock(self.device()).rows(tensor, rows)
     }

@@ -24,9 +24,10 @@ use arrays::{array, tensor};
 pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
 
-use super::layers::{Norm, Resampling, Steering, joined};
+use super::layers::{Norm, Resampling, Steering, interleaved, joined};
 use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Move, PaneOperation, Panes, Update};
 
+#[derive(Clone)]
 pub struct Simd;
 
 impl Kernels for Simd {
@@ -62,6 +63,11 @@ impl Kernels for Simd {
 
     fn concatenate(&self, first: &Tensor<4>, second: &Tensor<4>, axis: usize) -> Tensor<4> {
         let (dims, runs) = joined(first.dims(), second.dims(), axis);
+        tensor(layout::interleave(array(first).values(), array(second).values(), runs), dims)
+    }
+
+    fn interleave(&self, first: &Tensor<4>, second: &Tensor<4>, samples: usize) -> Tensor<4> {
+        let (dims, runs) = interleaved(first.dims(), second.dims(), samples);
         tensor(layout::interleave(array(first).values(), array(second).values(), runs), dims)
     }
 

@@ -10,12 +10,12 @@ use crate::sampling::Defaults;
 const SMALL: usize = 1 << 13;
 
 /// The file with its large matrices in that many bits, and with its known answer. `change` edits its defaults.
-pub fn convert(
+pub async fn convert(
     bytes: &[u8],
     bits: u8,
     origin: Origin,
-    change: impl Fn(Defaults) -> anyhow::Result<Defaults>,
-) -> anyhow::Result<Vec<u8>> {
+    change: impl Fn(Defaults) -> Result<Defaults, FileError>,
+) -> Result<Vec<u8>, FileError> {
     let (mut header, mut weights) = read(bytes)?;
     let Description { config, plan, .. } = header.describe().map_err(FileError::Unsupported)?;
     let mut stored = Vec::new();
@@ -27,11 +27,11 @@ pub fn convert(
     };
     UNet::new(config, plan, &Simd, keep).and_then(|_| weights.finish()).map_err(FileError::Unsupported)?;
     let write = |header: &Header| FORMAT.assemble(header, stored.iter().map(|tensor| (&*tensor.name, tensor.view())));
-    let rounded = super::network::open(&write(&header), Box::new(Simd))?;
-    header.known_answer = crate::wait(fingerprint::of_foreign(&rounded.network))?;
+    let rounded = super::network::open(&write(&header), &[], Box::new(Simd))?;
+    header.known_answer = fingerprint::of_foreign(&rounded.network).await.expect("the CPU answers");
     let defaults = change(rounded.defaults)?;
     if let Some(fault) = defaults.fault().or_else(|| rounded.vocabulary.fault(&defaults)) {
-        anyhow::bail!("{fault}");
+        return Err(FileError::Unsupported(fault.into()));
     }
     header.sampling = Some(defaults);
     header.origins.push(origin);

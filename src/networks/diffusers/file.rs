@@ -19,7 +19,7 @@ pub const FORMAT: Format = Format { kind: "diffusers", version: 1, upgrade: |_, 
 /// Diffusers' usual network for 256 px has 114 million. A browser holds each in 4 to 16 bytes.
 const MAX_WEIGHTS: u64 = 128_000_000;
 /// The one tensor of a file that is not converted: the bytes of the pipeline's own safetensors file.
-const ORIGINAL: &str = "original";
+pub(super) const ORIGINAL: &str = "original";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -111,9 +111,9 @@ pub fn read(bytes: &[u8]) -> Result<(Header, Weights<'_>), FileError> {
     Ok((header, Weights::new(SafeTensors::deserialize(original.data()).map_err(unreadable)?, false)))
 }
 
-/// The file of a pipeline whose weights stay as they came.
+/// The file of a pipeline, or of a PEFT adapter, whose weights stay as they came.
 #[cfg(feature = "cli")]
-pub fn bundle(header: &Header, weights: &[u8]) -> Vec<u8> {
+pub fn bundle(format: &Format, header: &impl Serialize, weights: &[u8]) -> Vec<u8> {
     let view = safetensors::tensor::TensorView::new(safetensors::Dtype::U8, vec![weights.len()], weights);
-    FORMAT.assemble(header, [(ORIGINAL, view.expect("any bytes"))])
+    format.assemble(header, [(ORIGINAL, view.expect("any bytes"))])
 }

@@ -1,5 +1,6 @@
 //! An imported network as a denoiser: its input and output scalings, and σ to timestep.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use burn::tensor::Tensor;
@@ -8,6 +9,7 @@ use super::file::{self, Description};
 use super::scheduler::Scheduler;
 use super::unet::UNet;
 use crate::kernels::{Kernels, LARGEST_TENSOR, in_batches};
+use crate::networks::adapter::Adapter;
 use crate::networks::foreign::{Foreign, Opened};
 use crate::networks::{Condition, FileError, Pixels};
 use crate::sampling::{Defaults, Denoiser, Method, Prediction};
@@ -26,16 +28,21 @@ struct Imported {
     unconditional: Option<usize>,
     /// The most values in a tensor, for one row.
     largest: usize,
-    weights: u64,
+    shapes: BTreeMap<String, [usize; 2]>,
     known_answer: Vec<f32>,
 }
 
-pub fn open(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Opened, FileError> {
+pub fn open(bytes: &[u8], adapters: &[&Adapter], kernels: Box<dyn Kernels>) -> Result<Opened, FileError> {
     let (header, mut stored) = file::read(bytes)?;
     let Description { config, plan, scheduler, labels, classes } = header.describe().map_err(FileError::Unsupported)?;
     let unconditional = if config.num_class_embeds.is_some() { header.null_class } else { Some(0) };
-    let (largest, weights, known_answer) = (plan.largest as usize, plan.weights(), header.known_answer);
-    let unet = UNet::new(config, plan, &*kernels, &mut |name, dims| stored.read(name, dims));
+    let (largest, mut shapes, known_answer) = (plan.largest as usize, BTreeMap::new(), header.known_answer);
+    let unet = UNet::new(config, plan, &*kernels, &mut |name, dims| {
+        let mut matrix = stored.read(name, dims)?;
+        adapters.iter().for_each(|adapter| adapter.apply(name, &mut matrix));
+        shapes.insert(name.to_owned(), matrix.shape);
+        Ok(matrix)
+    });
     let unet = unet.and_then(|unet| stored.finish().map(|()| unet)).map_err(FileError::Unsupported)?;
 
     let [highest, lowest] = scheduler.sigmas();
@@ -50,7 +57,7 @@ pub fn open(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Opened, FileError
     if let Some(fault) = defaults.fault() {
         return Err(FileError::Unsupported(fault.into()));
     }
-    let network = Imported { kernels, unet, scheduler, classes, unconditional, largest, weights, known_answer };
+    let network = Imported { kernels, unet, scheduler, classes, unconditional, largest, shapes, known_answer };
     Ok(Opened { network: Rc::new(network), vocabulary: labels.into(), defaults })
 }
 
@@ -68,8 +75,8 @@ impl Foreign for Imported {
         Pixels { ground: 0.5, spread: 0.5 }
     }
 
-    fn weights(&self) -> u64 {
-        self.weights
+    fn shapes(&self) -> &BTreeMap<String, [usize; 2]> {
+        &self.shapes
     }
 
     fn known_answer(&self) -> &[f32] {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use safetensors::SafeTensors;
 use serde_json::{Value, json};
 
-use super::{Header, bundle, convert};
+use super::file::FORMAT;
+use super::{Header, bundle, convert, peft};
 use crate::job::Job;
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Kernels, Stock};
@@ -34,16 +35,19 @@ fn pipeline(name: &str) -> (Header, Vec<u8>) {
 fn load(name: &str, change: impl FnOnce(&mut Header)) -> Result<Model, String> {
     let (mut header, weights) = pipeline(name);
     change(&mut header);
-    Model::network(&bundle(&header, &weights), Box::new(Simd)).map_err(|error| error.to_string())
+    Model::network(&bundle(&FORMAT, &header, &weights), Box::new(Simd)).map_err(|error| error.to_string())
 }
 
 /// The largest difference from diffusers, over every class at each noise level. Each picture is given twice.
+/// All the model's adapters are used.
 fn gap(name: &str, model: &Model) -> f32 {
     let bytes = std::fs::read(fixture(name).with_extension("safetensors")).unwrap();
     let tensors = SafeTensors::deserialize(&bytes).unwrap();
     let [samples, sigmas, expected] = ["samples", "sigmas", "denoised"]
         .map(|name| bytemuck::pod_collect_to_vec::<u8, f32>(tensors.tensor(name).unwrap().data()));
-    let (concepts, [height, width, channels]) = (model.vocabulary.examples(), model.shape().unwrap());
+    let companions: Vec<_> = model.companions().into_keys().collect();
+    let concepts: Vec<_> = model.vocabulary.examples().iter().map(|concept| concept.with(&companions)).collect();
+    let [height, width, channels] = model.shape().unwrap();
     let (denoiser, length) = (model.denoiser(&concepts), height * width * channels);
     let mut gaps = Vec::new();
     for ((sample, &sigma), expected) in
@@ -58,10 +62,30 @@ fn gap(name: &str, model: &Model) -> f32 {
     gaps.into_iter().max_by(f32::total_cmp).unwrap()
 }
 
-fn assert_agrees_with_diffusers(kernels: impl Fn() -> Box<dyn Kernels>) {
+/// The file of PEFT's adapter, after a change to its configuration.
+fn peft_file(name: &str, change: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let read = |file| std::fs::read(fixture(name).join(file)).unwrap();
+    let mut config = serde_json::from_slice(&read(peft::CONFIG)).unwrap();
+    change(&mut config);
+    bundle(&peft::FORMAT, &peft::Header { config }, &read("adapter_model.safetensors"))
+}
+
+fn adapted(name: &str, adapter: Vec<u8>, kernels: impl Fn() -> Box<dyn Kernels> + 'static) -> Result<Model, String> {
+    let (header, weights) = pipeline(name);
+    let bytes = bundle(&FORMAT, &header, &weights);
+    let model = Model::network(&bytes, kernels()).unwrap();
+    model.with(&bytes, &[("lora".into(), adapter)], kernels).map_err(|error| error.to_string())
+}
+
+fn assert_agrees_with_diffusers(kernels: impl Fn() -> Box<dyn Kernels> + Clone + 'static) {
+    for name in ["peft", "peft-patterns"] {
+        assert!(gap(name, &load("classes", |_| {}).unwrap()) > 0.05, "{name} changes nothing");
+        let gap = gap(name, &adapted("classes", peft_file(name, |_| {}), kernels.clone()).unwrap());
+        assert!(gap < 1e-3, "{name}: off by {gap}");
+    }
     for name in FIXTURES {
         let (header, weights) = pipeline(name);
-        let gap = gap(name, &Model::network(&bundle(&header, &weights), kernels()).unwrap());
+        let gap = gap(name, &Model::network(&bundle(&FORMAT, &header, &weights), kernels()).unwrap());
         assert!(gap < 1e-3, "{name}: off by {gap}");
     }
 }
@@ -76,14 +100,14 @@ fn predictions_agree_with_diffusers() {
 #[test]
 fn predictions_agree_with_diffusers_on_the_gpu() {
     let (kernels, _) = wait(crate::kernels::gpu::Wgsl::start()).unwrap();
-    assert_agrees_with_diffusers(|| Box::new(kernels.clone()));
+    assert_agrees_with_diffusers(move || Box::new(kernels.clone()));
 }
 
 #[test]
 fn a_converted_file_predicts_the_same_and_knows_its_answer() {
     for name in FIXTURES {
         let ((header, weights), origin) = (pipeline(name), Origin { commit: "0".into(), command: "convert".into() });
-        let converted = convert(&bundle(&header, &weights), 16, origin, Ok).unwrap();
+        let converted = wait(convert(&bundle(&FORMAT, &header, &weights), 16, origin, Ok)).unwrap();
         let model = Model::network(&converted, Box::new(Simd)).unwrap();
         assert!(gap(name, &model) < 0.03, "{name}");
         assert!(!model.foreign().unwrap().known_answer().is_empty());
@@ -191,11 +215,28 @@ fn what_is_not_supported_is_refused_by_name() {
 }
 
 #[test]
+fn an_adapter_that_is_no_plain_lora_of_this_model_is_refused_by_name() {
+    let refusal = |name, adapter| adapted(name, adapter, || Box::new(Simd)).err().unwrap();
+    let fields = [
+        ("use_dora", json!(true)),
+        ("peft_type", json!("LOHA")),
+        ("init_lora_weights", json!("pissa")),
+        ("alpha_pattern", json!({ "^mid.*": 2 })),
+    ];
+    for (field, value) in fields {
+        assert!(refusal("classes", peft_file("peft", |config| config[field] = value)).contains(field), "{field}");
+    }
+    assert!(refusal("bare", peft_file("peft", |_| {})).contains("an adapter of another model"));
+    let weights_alone = std::fs::read(fixture("peft").join("adapter_model.safetensors")).unwrap();
+    assert!(refusal("classes", weights_alone).contains(peft::CONFIG));
+}
+
+#[test]
 fn weights_that_are_not_whole_are_refused() {
     let (header, weights) = pipeline("bare");
     let pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
     for (bytes, cause) in [(&pointer[..], "Git LFS pointer"), (&weights[..weights.len() - 1], "cut short")] {
-        let error = Model::network(&bundle(&header, bytes), Box::new(Simd)).err().unwrap().to_string();
+        let error = Model::network(&bundle(&FORMAT, &header, bytes), Box::new(Simd)).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

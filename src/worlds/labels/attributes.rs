@@ -11,6 +11,7 @@ use crate::concept::Concept;
 use crate::evaluation::classifier::Classifier;
 use crate::evaluation::mixed::Mixer;
 use crate::evaluation::results::percent;
+use crate::evaluation::suite::Suite;
 use crate::evaluation::suite::share;
 use crate::evaluation::tally::{Examiner, as_markdown};
 use crate::expression::Expression;
@@ -170,43 +171,37 @@ fn task(catalogue: &Catalogue, concepts: &[Concept], count: usize, random: &mut 
     Expression::all((0..count).map(literal).collect())
 }
 
-/// Seeded tasks of each of these numbers of attributes that the readable labels allow.
+/// A random expression of `count` operators that is true of some real picture.
+fn mixed_task(catalogue: &Catalogue, concepts: &[Concept], count: usize, random: &mut Random) -> Expression {
+    let picture = random.below(catalogue.paths.len());
+    let mixer = Mixer {
+        concept: &|random| concepts[random.below(concepts.len())].clone(),
+        holds: &|it| it.lower().holds(&|literal| catalogue.holds(*literal.concept.meaning(), picture)),
+        has_boxes: false,
+    };
+    mixer.expression(count, random)
+}
+
+/// Seeded tasks of each of these numbers of attributes, or of operators, that the readable labels allow.
 pub fn tasks(
     catalogue: &Catalogue,
     held_out: &HeldOut,
     counts: &[usize],
-    tasks: u64,
-    seed: u32,
+    are_mixed: bool,
+    suite: &Suite,
 ) -> Vec<(String, Vec<Expression>)> {
     let concepts = held_out.readable(catalogue);
+    let (noun, task) = (if are_mixed { "operator" } else { "attribute" }, if are_mixed { mixed_task } else { task });
     let group = |&count: &usize| {
-        let task = |index| task(catalogue, &concepts, count, &mut Random::new(&[seed.into(), count as u64, index]));
-        (format!("{count} attribute{}", if count == 1 { "" } else { "s" }), (0..tasks).map(task).collect())
+        let task =
+            |index| task(catalogue, &concepts, count, &mut Random::new(&[suite.seed.into(), count as u64, index]));
+        (format!("{count} {noun}{}", if count == 1 { "" } else { "s" }), (0..suite.tasks).map(task).collect())
     };
-    counts.iter().filter(|count| (1..=concepts.len()).contains(count)).map(group).collect()
-}
-
-/// Seeded random expressions of each of these numbers of operators, each true of some real picture.
-pub fn mixed_tasks(
-    catalogue: &Catalogue,
-    held_out: &HeldOut,
-    counts: &[usize],
-    tasks: u64,
-    seed: u32,
-) -> Vec<(String, Vec<Expression>)> {
-    let concepts = held_out.readable(catalogue);
-    let task = |count: usize, index| {
-        let random = &mut Random::new(&[seed.into(), count as u64, index]);
-        let picture = random.below(catalogue.paths.len());
-        let mixer = Mixer {
-            concept: &|random| concepts[random.below(concepts.len())].clone(),
-            holds: &|it| it.lower().holds(&|literal| catalogue.holds(*literal.concept.meaning(), picture)),
-            has_boxes: false,
-        };
-        mixer.expression(count, random)
-    };
-    let group = |&count: &usize| (format!("{count} operators"), (0..tasks).map(|index| task(count, index)).collect());
-    counts.iter().filter(|_| !concepts.is_empty()).map(group).collect()
+    counts
+        .iter()
+        .filter(|&&count| (1..=concepts.len()).contains(if are_mixed { &1 } else { &count }))
+        .map(group)
+        .collect()
 }
 
 #[cfg(test)]

@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 pub mod attributes;
 #[cfg(feature = "cli")]
+pub mod captioned;
+#[cfg(feature = "cli")]
 pub mod catalogue;
 #[cfg(feature = "cli")]
 pub mod examples;

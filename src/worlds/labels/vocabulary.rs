@@ -138,7 +138,7 @@ fn has_syntax(tokens: &[Token]) -> bool {
     tokens.iter().any(|token| token.kind != Kind::Word)
 }
 
-fn quote(name: &str) -> String {
+pub fn quote(name: &str) -> String {
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
@@ -272,6 +272,10 @@ impl Reader for Spelling<'_> {
 
     fn starts_concept(&self, cursor: &Cursor) -> bool {
         self.longest(cursor.rest()).is_some()
+    }
+
+    fn has_word(&self, token: &Token) -> bool {
+        self.bare.iter().flatten().any(|own| own.text == token.text)
     }
 
     fn missing(&self, cursor: &Cursor) -> Option<ParseError> {

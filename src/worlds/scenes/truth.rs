@@ -53,6 +53,7 @@ pub fn examine(expression: &Expression, reading: &Reading) -> Finding {
     let flaws =
         reading.malformed.iter().map(|it| format!("{:?} at ({:.2}, {:.2})", it.flaw, it.centre[0], it.centre[1]));
     Finding {
+        by_outline: None,
         passes,
         concepts: expression.concepts().iter().map(|concept| concept.meaning::<Assertion>().holds(objects)).collect(),
         once: Some(once),

@@ -18,13 +18,15 @@ use crate::vocabulary::{Plan, Refusal, Request, Vocabulary};
 /// The guidance for summed terms of which none has a position. They are spread thin and need a harder push, which
 /// would crowd a scene of placed objects with extra ones.
 pub const UNPLACED_GUIDANCE: &str = "unplaced_guidance";
+/// The same where one of them is a relation. That asks for two objects, and a harder push makes copies of both.
+pub const RELATED_GUIDANCE: &str = "related_guidance";
 /// The steps under a layout. Drawing a given one takes fewer than finding one.
 pub const PLACED_STEPS: &str = "placed_steps";
 /// The guidance for a whole conjunction of unplaced objects as one condition.
 pub const JOINT_GUIDANCE: &str = "joint_guidance";
 /// The first noise level under a layout. The levels above it would only add other objects.
 pub const PLACED_SIGMA: &str = "placed_sigma";
-const TUNED: [&str; 4] = [UNPLACED_GUIDANCE, PLACED_STEPS, JOINT_GUIDANCE, PLACED_SIGMA];
+const TUNED: [&str; 5] = [UNPLACED_GUIDANCE, RELATED_GUIDANCE, PLACED_STEPS, JOINT_GUIDANCE, PLACED_SIGMA];
 
 impl Vocabulary for Scenes {
     fn reader(&self) -> Box<dyn Reader + '_> {
@@ -56,7 +58,7 @@ impl Vocabulary for Scenes {
         let tuned = |name| defaults.tuned.get(name).copied();
         if !(is_list(&self.colours, 6) && is_list(&self.shapes, 3) && 0.0 <= low && low < high && high <= 1.0) {
             Some("the vocabulary must have 1 to 6 colours, 1 to 3 shapes, no blank word, and a range within 0 to 1")
-        } else if [UNPLACED_GUIDANCE, JOINT_GUIDANCE]
+        } else if [UNPLACED_GUIDANCE, RELATED_GUIDANCE, JOINT_GUIDANCE]
             .into_iter()
             .filter_map(tuned)
             .any(|it| !(0.0..=MAX_GUIDANCE).contains(&it))
@@ -64,7 +66,9 @@ impl Vocabulary for Scenes {
         {
             Some("the guidance for unplaced objects, or the steps for placed ones, are out of range")
         } else if !defaults.tuned.keys().all(|name| TUNED.contains(&&**name)) {
-            Some("the tuned defaults of scenes are unplaced_guidance, placed_steps, joint_guidance and placed_sigma")
+            Some(
+                "the tuned defaults of scenes are unplaced_guidance, related_guidance, placed_steps, joint_guidance and placed_sigma",
+            )
         } else if tuned(PLACED_SIGMA).is_some_and(|sigma| !(sigma > last && sigma <= first)) {
             Some("the first noise level for placed objects must be between the model's first and last")
         } else {
@@ -139,6 +143,8 @@ impl Vocabulary for Scenes {
             tuned.guidance = get(UNPLACED_GUIDANCE, defaults.guidance);
             if literals.len() == 1 && assertion(literals[0]).single().is_none() {
                 tuned.guidance = get(JOINT_GUIDANCE, tuned.guidance);
+            } else if literals.iter().any(|it| matches!(assertion(it).single(), Some(Claim::Related(..)))) {
+                tuned.guidance = get(RELATED_GUIDANCE, tuned.guidance);
             }
         }
         tuned

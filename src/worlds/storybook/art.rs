@@ -25,6 +25,10 @@ pub enum Prop {
     Tuft,
     Pebbles,
     Wave,
+    Octopus,
+    Coral,
+    Bubbles,
+    Fish,
 }
 
 /// A row's pixels from its first visible one to its last, as RGBA from 0 to 1, not premultiplied.

@@ -102,6 +102,10 @@ impl Examples for Pages {
         Kind::all().len() + Colour::ALL.len() + 5
     }
 
+    fn probe_spacing(&self) -> usize {
+        4
+    }
+
     /// Mostly the levels that decide what is where. The highest decide the sky, and the lowest keep edges clean.
     fn curriculum(&self, _: &Card) -> Curriculum {
         let band = |share, centre, spread| Band { share, centre, spread };

@@ -4,23 +4,40 @@ use std::sync::LazyLock;
 
 use super::art::{SIDE, Sprite};
 use super::caption::{Caption, Thing};
-use super::encoding::Window;
 use super::kinds::{Colour, Kind, Place, Time};
-use super::light::{Light, Rgb};
+use super::light::{Light, Rgb, Tint};
 use super::render::render;
 use super::scene::{CELL, CELLS, SIZE, Scene, THING_CELLS};
+use crate::evaluation::suite::mean;
 use crate::picture::Picture;
 
 /// A thing's colours may be this far from its sprite's, as a root mean square on a scale of 0 to 1.
 const COLOUR_ERROR: f32 = 0.1;
-/// The changes from pixel to pixel may be this wrong, as a share of the sprite's own. A flat patch is wrong by 1.
-const DETAIL_ERROR: f32 = 0.5;
 /// This share of a thing must be in sight.
 const IN_SIGHT: f32 = 0.6;
 /// A pixel is stray if it is this far outside all that the scenery has in its row, and this many make a smear.
 const STRAY: f32 = 0.1;
 const SMEAR_PIXELS: usize = 120;
 const BACKDROPS: u64 = 12;
+
+/// Besides its colours, a thing must change from pixel to pixel as its sprite does. The judge has two standards of that.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standard {
+    /// Between neighbours inside the thing. A flat body has so little of this that the faintest grain fails it.
+    Texture,
+    /// Between pixels two apart, across its outline too.
+    Outline,
+}
+
+impl Standard {
+    pub const BOTH: [Self; 2] = [Self::Texture, Self::Outline];
+
+    /// How far apart the pixels are, and how wrong their changes may be as a share of the sprite's own. A flat patch
+    /// is wrong by 1, and no blurred, faded, blended or spliced sprite has an outline that is wrong by less than 0.37.
+    fn reach_and_tolerance(self) -> (usize, f32) {
+        [(1, 0.5), (2, 0.35)][self as usize]
+    }
+}
 
 #[derive(Debug)]
 pub struct Reading {
@@ -37,21 +54,13 @@ impl Reading {
     }
 }
 
-/// The empty landscape of a place at a time. For each row: the median colour, and the least and the greatest.
-struct Backdrop {
-    place: Place,
-    time: Time,
-    rows: Vec<[Rgb; 3]>,
-}
+/// For each row of an empty landscape: the median colour, and the least and the greatest.
+pub(super) struct Rows(Vec<[Rgb; 3]>);
 
-static ALL_BACKDROPS: LazyLock<Vec<Backdrop>> =
-    LazyLock::new(|| Place::ALL.iter().flat_map(|&place| Time::ALL.map(|time| Backdrop::new(place, time))).collect());
-
-impl Backdrop {
-    fn new(place: Place, time: Time) -> Self {
-        let (places, times, window) = ([place; 2], [time; 2], Window::default());
-        let empty = |scenery| Scene { window, places, times, seam: 0, things: vec![], neighbours: vec![], scenery };
-        let pictures: Vec<_> = (0..BACKDROPS).map(|scenery| render(&empty(scenery))).collect();
+impl Rows {
+    /// `paint` gives the landscape of a seed.
+    pub fn new(paint: impl Fn(u64) -> Vec<f32>) -> Self {
+        let pictures: Vec<_> = (0..BACKDROPS).map(paint).collect();
         let row = |y: usize| {
             let channels = [0, 1, 2].map(|channel| {
                 let lines = pictures.iter().map(|picture| &picture[3 * SIZE * y..][..3 * SIZE]);
@@ -61,22 +70,38 @@ impl Backdrop {
             });
             [0, 1, 2].map(|statistic| channels.map(|channel| channel[statistic]))
         };
-        Self { place, time, rows: (0..SIZE).map(row).collect() }
+        Self((0..SIZE).map(row).collect())
     }
 
-    /// The one nearest to the pixels that no thing covers. A pixel that is far off counts no more for being farther.
-    fn nearest(pixels: &[Rgb], covered: &[bool]) -> &'static Self {
-        let distance = |backdrop: &Self| -> f32 {
-            let open = (0..SIZE * SIZE).step_by(3).filter(|&at| !covered[at]);
-            open.map(|at| squared(pixels[at], backdrop.rows[at / SIZE][0]).sqrt().min(0.15)).sum()
-        };
-        let distances = ALL_BACKDROPS.iter().map(|backdrop| (distance(backdrop), backdrop));
-        distances.min_by(|one, other| one.0.total_cmp(&other.0)).expect("there are backdrops").1
+    /// A mean over the pixels that no thing covers. A pixel that is far off counts no more for being farther.
+    pub fn distance(&self, pixels: &[Rgb], covered: &[bool]) -> f32 {
+        let open = (0..SIZE * SIZE).step_by(3).filter(|&at| !covered[at]);
+        mean(open.map(|at| squared(pixels[at], self.0[at / SIZE][0]).sqrt().min(0.15)))
     }
 
     fn is_stray(&self, pixel: Rgb, y: usize) -> bool {
-        let [_, least, greatest] = self.rows[y];
+        let [_, least, greatest] = self.0[y];
         (0..3).any(|channel| !(least[channel] - STRAY..=greatest[channel] + STRAY).contains(&pixel[channel]))
+    }
+}
+
+pub(super) struct Backdrop {
+    place: Place,
+    pub time: Time,
+    pub rows: Rows,
+}
+
+static ALL_BACKDROPS: LazyLock<Vec<Backdrop>> =
+    LazyLock::new(|| Place::ALL.iter().flat_map(|&place| Time::ALL.map(|time| Backdrop::new(place, time))).collect());
+
+impl Backdrop {
+    fn new(place: Place, time: Time) -> Self {
+        Self { place, time, rows: Rows::new(|scenery| render(&Scene::empty(place, time, scenery))) }
+    }
+
+    pub fn nearest(pixels: &[Rgb], covered: &[bool]) -> &'static Self {
+        let distances = ALL_BACKDROPS.iter().map(|backdrop| (backdrop.rows.distance(pixels, covered), backdrop));
+        distances.min_by(|one, other| one.0.total_cmp(&other.0)).expect("there are backdrops").1
     }
 }
 
@@ -85,74 +110,90 @@ fn squared(one: Rgb, other: Rgb) -> f32 {
     (0..3).map(|channel| (one[channel] - other[channel]).powi(2)).sum::<f32>() / 3.0
 }
 
-/// A sprite's opaque pixels, in an order that is spread all over it. Each has its offset in a picture.
-struct Template {
-    kind: Kind,
-    colour: Option<Colour>,
-    pixels: Vec<(usize, Rgb)>,
+/// Pixels of a sprite, by their offsets in a picture.
+pub(super) struct Template {
+    /// In an order that is spread all over it.
+    opaque: Vec<(usize, Rgb)>,
+    clear: Vec<usize>,
 }
 
-static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
+impl Template {
+    pub fn of(sprite: &Sprite) -> Self {
+        let opaque = cover(sprite).filter(|(_, pixel)| pixel[3] > 0.95);
+        let mut pixels: Vec<_> = opaque.map(|(offset, [r, g, b, _])| (offset, [r, g, b])).collect();
+        pixels.sort_by_key(|&(offset, _)| (offset as u32).wrapping_mul(0x9E37_79B9));
+        let mut is_clear: Vec<_> = (0..SIDE * SIZE).map(|offset| offset % SIZE < SIDE).collect();
+        cover(sprite).filter(|(_, pixel)| pixel[3] > 0.05).for_each(|(offset, _)| is_clear[offset] = false);
+        Self { opaque: pixels, clear: (0..is_clear.len()).filter(|&offset| is_clear[offset]).collect() }
+    }
+}
+
+static TEMPLATES: LazyLock<Vec<(Kind, Option<Colour>, Template)>> = LazyLock::new(|| {
     let of_kind = |kind: Kind| {
         let colours = Colour::ALL.map(Some).into_iter().chain(kind.facts().own.is_none().then_some(None));
-        colours.map(move |colour| {
-            let opaque = cover(kind, colour).filter(|(_, pixel)| pixel[3] > 0.95);
-            let mut pixels: Vec<_> = opaque.map(|(offset, [r, g, b, _])| (offset, [r, g, b])).collect();
-            pixels.sort_by_key(|&(offset, _)| (offset as u32).wrapping_mul(0x9E37_79B9));
-            Template { kind, colour, pixels }
-        })
+        colours.map(move |colour| (kind, colour, Template::of(Sprite::of_thing(kind, colour))))
     };
     Kind::all().flat_map(of_kind).collect()
 });
 
-fn cover(kind: Kind, colour: Option<Colour>) -> impl Iterator<Item = (usize, [f32; 4])> {
-    let rows = Sprite::of_thing(kind, colour).0.iter().enumerate();
-    rows.flat_map(|(y, run)| (y * SIZE + run.start..).zip(run.pixels.iter().copied()))
+fn cover(sprite: &Sprite) -> impl Iterator<Item = (usize, [f32; 4])> {
+    sprite.0.iter().enumerate().flat_map(|(y, run)| (y * SIZE + run.start..).zip(run.pixels.iter().copied()))
+}
+
+/// Every place of a whole thing.
+pub(super) fn corners() -> impl Iterator<Item = [i32; 2]> {
+    (0..=CELLS - THING_CELLS).flat_map(|row| (0..=CELLS - THING_CELLS).map(move |column| [column, row]))
 }
 
 fn offset_of([column, row]: [i32; 2]) -> usize {
     (row * CELL) as usize * SIZE + (column * CELL) as usize
 }
 
-struct Search<'a> {
-    pixels: &'a [Rgb],
-    light: Light,
+pub(super) struct Search<'a> {
+    pub pixels: &'a [Rgb],
+    pub light: Tint,
     /// The pixels of the things found so far.
-    covered: Vec<bool>,
+    pub covered: Vec<bool>,
+    pub standard: Standard,
 }
 
 impl Search<'_> {
     /// The error in colour of a template at a corner, if it is a match. Most are ruled out by their first few pixels.
-    fn error(&self, template: &Template, corner: [i32; 2]) -> Option<f32> {
+    pub fn error(&self, template: &Template, corner: [i32; 2]) -> Option<f32> {
         let start = offset_of(corner);
-        let seen = template.pixels.iter().filter(|(offset, _)| !self.covered[start + offset]);
+        let seen = template.opaque.iter().filter(|(offset, _)| !self.covered[start + offset]);
         let mut sum = 0.0;
         for (count, &(offset, colour)) in seen.clone().enumerate() {
-            sum += squared(self.pixels[start + offset], self.light.things.apply(colour));
+            sum += squared(self.pixels[start + offset], self.light.apply(colour));
             if sum > (1.5 * count as f32 + 24.0) * COLOUR_ERROR.powi(2) {
                 return None;
             }
         }
-        let mut expected = vec![None; (SIDE + 1) * SIZE];
-        seen.clone().for_each(|&(offset, colour)| expected[offset] = Some(self.light.things.apply(colour)));
-        let (count, mut detail, mut wrong) = (seen.clone().count() as f32, 0.0, 0.0);
-        for (one, other) in seen.flat_map(|&(offset, _)| [(offset, offset + 1), (offset, offset + SIZE)]) {
-            if let Some((from, to)) = expected[one].zip(expected[other]) {
+        let (reach, tolerance) = self.standard.reach_and_tolerance();
+        let around = template.clear.iter().filter(|_| self.standard == Standard::Outline);
+        let painted = seen.clone().map(|&(offset, colour)| (offset, (self.light.apply(colour), true)));
+        // What each pixel should be, and whether it is the thing's own.
+        let mut expected = vec![None; (SIDE + reach) * SIZE];
+        for (offset, pixel) in painted.chain(around.map(|&offset| (offset, (self.pixels[start + offset], false)))) {
+            expected[offset] = Some(pixel);
+        }
+        let (count, mut detail, mut wrong) = (seen.count() as f32, 0.0, 0.0);
+        let offsets = (0..SIDE * SIDE).map(|at| at / SIDE * SIZE + at % SIDE);
+        for (one, other) in offsets.flat_map(|offset| [(offset, offset + reach), (offset, offset + reach * SIZE)]) {
+            if let Some(((from, _), (to, _))) = expected[one].zip(expected[other]).filter(|(a, b)| a.1 || b.1) {
                 let change = |from: Rgb, to: Rgb| [0, 1, 2].map(|channel| to[channel] - from[channel]);
                 detail += squared(from, to);
                 wrong += squared(change(from, to), change(self.pixels[start + one], self.pixels[start + other]));
             }
         }
-        let (error, is_in_sight) = ((sum / count).sqrt(), count >= IN_SIGHT * template.pixels.len() as f32);
-        (is_in_sight && error <= COLOUR_ERROR && wrong <= DETAIL_ERROR * detail).then_some(error)
+        let (error, is_in_sight) = ((sum / count).sqrt(), count >= IN_SIGHT * template.opaque.len() as f32);
+        (is_in_sight && error <= COLOUR_ERROR && wrong <= tolerance * detail).then_some(error)
     }
 
     fn best_match(&self) -> Option<Thing> {
-        let corners =
-            (0..=CELLS - THING_CELLS).flat_map(|row| (0..=CELLS - THING_CELLS).map(move |column| [column, row]));
-        let matches = corners.flat_map(|corner| {
-            let thing = move |it: &Template| {
-                Some((self.error(it, corner)?, Thing { kind: it.kind, colour: it.colour, corner }))
+        let matches = corners().flat_map(|corner| {
+            let thing = move |&(kind, colour, ref template)| {
+                Some((self.error(template, corner)?, Thing { kind, colour, corner }))
             };
             TEMPLATES.iter().filter_map(thing)
         });
@@ -161,13 +202,14 @@ impl Search<'_> {
 }
 
 /// The picture must be of the storybook's size. A thing that another hides in part is found after it.
-pub fn read(picture: &Picture) -> Reading {
+pub fn read(picture: &Picture, standard: Standard) -> Reading {
     let values = picture.values();
     let (pixels, covered) = (values.as_chunks().0, vec![false; SIZE * SIZE]);
-    let mut search = Search { pixels, light: Light::of(Backdrop::nearest(pixels, &covered).time), covered };
+    let light = Light::of(Backdrop::nearest(pixels, &covered).time).things;
+    let mut search = Search { pixels, light, covered, standard };
     let mut things = Vec::new();
     while let Some(thing) = search.best_match() {
-        let visible = cover(thing.kind, thing.colour).filter(|(_, pixel)| pixel[3] > 0.0);
+        let visible = cover(Sprite::of_thing(thing.kind, thing.colour)).filter(|(_, pixel)| pixel[3] > 0.0);
         visible.for_each(|(offset, _)| search.covered[offset_of(thing.corner) + offset] = true);
         things.push(thing);
     }
@@ -177,7 +219,7 @@ pub fn read(picture: &Picture) -> Reading {
         let offsets = shadow.flat_map(|(y, run)| (y * SIZE + run.start..).take(run.pixels.len()));
         offsets.for_each(|offset| search.covered[offset_of(thing.corner) + offset] = true);
     }
-    let stray = (0..SIZE * SIZE).filter(|&at| !search.covered[at] && backdrop.is_stray(pixels[at], at / SIZE));
+    let stray = (0..SIZE * SIZE).filter(|&at| !search.covered[at] && backdrop.rows.is_stray(pixels[at], at / SIZE));
     Reading { things, place: backdrop.place, time: backdrop.time, has_smear: stray.count() >= SMEAR_PIXELS }
 }
 
@@ -186,14 +228,16 @@ mod tests {
     use super::*;
     use crate::random::Random;
     use crate::worlds::storybook::caption::Mention;
+    use crate::worlds::storybook::encoding::Window;
 
     #[test]
     fn it_reads_99_in_100_generated_scenes_exactly() {
-        const SCENES: usize = 300;
+        const SCENES: usize = 600;
         let random = &mut Random::new(&[1]);
-        let is_misread = |_: &usize| {
+        let is_misread = |index: &usize| {
             let scene = Scene::given(&Caption::random(random), Window::default(), random);
-            let Reading { things, place, time, has_smear } = read(&Picture::new(SIZE, render(&scene)));
+            let Reading { things, place, time, has_smear } =
+                read(&Picture::new(SIZE, render(&scene)), Standard::BOTH[index % 2]);
             let has_all = things.len() == scene.things.len() && things.iter().all(|it| scene.things.contains(it));
             !has_all || has_smear || (place, time) != (scene.places[0], scene.times[0])
         };
@@ -225,8 +269,8 @@ mod tests {
                 [&blurred, &|at| 0.3 * whole[at] + 0.7 * empty[at], &|at| 0.5 * (whole[at] + other[at]), &|at| {
                     if at / 3 % SIZE < middle { whole[at] } else { other[at] }
                 }];
-            for spoilt in spoilers {
-                let reading = read(&Picture::new(SIZE, (0..whole.len()).map(spoilt)));
+            for (spoilt, standard) in spoilers.into_iter().flat_map(|spoilt| Standard::BOTH.map(|it| (spoilt, it))) {
+                let reading = read(&Picture::new(SIZE, (0..whole.len()).map(spoilt)), standard);
                 trials += 1;
                 accepted += usize::from(!reading.things.is_empty() && !reading.has_smear);
                 smears += usize::from(reading.has_smear);

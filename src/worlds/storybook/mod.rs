@@ -1,6 +1,8 @@
 //! A picture book: landscapes with a few things in them, and captions in plain English. See `docs/storybook.md`.
 
 #[cfg(feature = "cli")]
+pub mod adapter_table;
+#[cfg(feature = "cli")]
 mod art;
 #[cfg(feature = "cli")]
 pub mod caption;
@@ -28,6 +30,8 @@ pub mod table;
 pub mod tasks;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
+#[cfg(feature = "cli")]
+pub mod themes;
 #[cfg(feature = "cli")]
 pub mod truth;
 pub mod vocabulary;

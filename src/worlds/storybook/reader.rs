@@ -94,7 +94,8 @@ impl Reader for Sentences<'_> {
                 Kind::In | Kind::Mean => is_upper && opens,
                 // A weight ends a term, so `rule: 2 dogs` has none.
                 Kind::Colon => {
-                    let ends = all.get(index + 2).is_none_or(|it| it.kind != Kind::Word || words(&it.text).is_empty());
+                    let is_prose = |it: &Token| !it.text.starts_with('@') && !words(&it.text).is_empty();
+                    let ends = all.get(index + 2).is_none_or(|it| it.kind != Kind::Word || !is_prose(it));
                     next.is_none_or(|next| is_number(next) || ends && next.text.contains(|c: char| c.is_ascii_digit()))
                         && (ends || next.is_some_and(|next| next.span.start == token.span.end))
                 }

@@ -14,18 +14,26 @@ use crate::random::Random;
 /// Half the width over which one place or time fades into another, in pixels.
 const FADE: f32 = 36.0;
 
+/// How much of the right side's place and time a column has.
+fn rightness(scene: &Scene, x: f32) -> f32 {
+    ease(-FADE, FADE, x - (scene.seam * CELL) as f32)
+}
+
 /// RGB, from 0 to 1.
 pub fn render(scene: &Scene) -> Vec<f32> {
     let backdrop = |side: usize| Canvas::backdrop(scene.places[side], scene.times[side], scene.window, scene.scenery);
-    let rightness = |x: f32| ease(-FADE, FADE, x - (scene.seam * CELL) as f32);
     let mut canvas = backdrop(0);
     if scene.places[0] != scene.places[1] || scene.times[0] != scene.times[1] {
-        let shares: [f32; SIZE] = array::from_fn(|x| rightness(x as f32));
+        let shares: [f32; SIZE] = array::from_fn(|x| rightness(scene, x as f32));
         for (index, (left, right)) in canvas.pixels.iter_mut().zip(backdrop(1).pixels).enumerate() {
             *left = mix(*left, right, shares[index % SIZE]);
         }
     }
+    with_things(canvas, scene, None)
+}
 
+/// Paints the scene's things on a backdrop. `stand_in` takes the place of the first.
+pub(super) fn with_things(mut canvas: Canvas, scene: &Scene, stand_in: Option<&Sprite>) -> Vec<f32> {
     let mut things: Vec<_> = scene.things.iter().chain(&scene.neighbours).collect();
     things.sort_by_key(|thing| (thing.corner[1], thing.corner[0]));
     let [left, right] = scene.times.map(|time| Light::of(time).things);
@@ -34,8 +42,9 @@ pub fn render(scene: &Scene) -> Vec<f32> {
         if !thing.kind.facts().flies {
             canvas.stamp(Sprite::shadow_of(thing.kind), corner, &Tint::NONE);
         }
-        let tint = left.towards(&right, rightness(((corner[0] + THING_CELLS / 2) * CELL) as f32));
-        canvas.stamp(Sprite::of_thing(thing.kind, thing.colour), corner, &tint);
+        let tint = left.towards(&right, rightness(scene, ((corner[0] + THING_CELLS / 2) * CELL) as f32));
+        let stand_in = stand_in.filter(|_| scene.things.first() == Some(thing));
+        canvas.stamp(stand_in.unwrap_or(Sprite::of_thing(thing.kind, thing.colour)), corner, &tint);
     }
     canvas.pixels.into_flattened()
 }
@@ -80,13 +89,13 @@ fn ridge(random: &mut Random) -> [f32; SIZE] {
 }
 
 /// Rows and cells are those of the usual view, and `top` is the row of cells at which the canvas starts.
-struct Canvas {
+pub(super) struct Canvas {
     pixels: Vec<Rgb>,
     top: i32,
 }
 
 impl Canvas {
-    fn backdrop(place: Place, time: Time, window: Window, seed: u64) -> Self {
+    pub fn backdrop(place: Place, time: Time, window: Window, seed: u64) -> Self {
         let light = Light::of(time);
         let top = window.band * CELLS / 2;
         let mut pixels = Vec::with_capacity(SIZE * SIZE);
@@ -96,6 +105,18 @@ impl Canvas {
         let mut canvas = Self { pixels, top };
         canvas.heavens(time, window, &light, &mut Random::new(&[seed, 0]));
         canvas.land(place, &light, &mut Random::new(&[seed, 1]));
+        canvas
+    }
+
+    /// The sea floor, which is no place of the model's: an adapter learns it.
+    pub fn reef(seed: u64) -> Self {
+        let water = |y: usize| [mix(rgb(0x5fe0e6), rgb(0x0b4f9e), ease(-10.0, 80.0, y as f32)); SIZE];
+        let mut canvas = Self { pixels: (0..SIZE).flat_map(water).collect(), top: 0 };
+        let (random, deep) = (&mut Random::new(&[seed]), Light::of(Time::Night).things);
+        canvas.scatter(&[Prop::Bubbles, Prop::Fish], i32::MIN..=3, 4, 6..=11, &Tint::NONE, random);
+        canvas.scatter(&[Prop::Coral], 5..=5, 1, 4..=7, &deep, random);
+        let floor = Layer { crest: 82.0, swell: 2.5, far: 0x3f8fb0, near: 0x9fd6c4, depth: 40.0, haze: 0.0 };
+        canvas.fill(&floor, &ridge(random), &Tint::NONE, i32::MAX);
         canvas
     }
 

@@ -86,6 +86,11 @@ impl Scene {
         }
     }
 
+    pub fn empty(place: Place, time: Time, scenery: u64) -> Self {
+        let (places, times, window) = ([place; 2], [time; 2], Window::default());
+        Self { window, places, times, seam: 0, things: Vec::new(), neighbours: Vec::new(), scenery }
+    }
+
     pub fn shows(&self, caption: &Caption) -> bool {
         caption.holds(&self.things, &self.places, &self.times)
     }

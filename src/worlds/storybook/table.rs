@@ -5,15 +5,13 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::caption::{Mention, Subject};
-use super::judge::{self, Reading};
+use super::judge::{self, Reading, Standard};
 use super::tasks::{Task, Topic};
 use crate::evaluation::results::{markdown, percent, wilson_interval};
 use crate::evaluation::suite::{Suite, sample, share};
-use crate::evaluation::tally::{Finding, Judged};
+use crate::evaluation::tally::{Finding, Judged, SHEET_PICTURES};
 use crate::picture::Picture;
 use crate::sampling::{Corrector, Options};
-
-const SHEET_PICTURES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -65,6 +63,8 @@ pub struct Row {
     guidance: f32,
     pub accuracy: f32,
     interval: [f32; 2],
+    /// The accuracy by the standard of outlines, which the rest are by too.
+    by_outline: f32,
     /// The share of pictures with no smear.
     well_formed: f32,
     failures: Failures,
@@ -94,10 +94,13 @@ impl Row {
         let options = Options { corrector: excites.or(suite.options.corrector), ..suite.options };
         let drawn = suite.each(&tasks, |model, (text, task), seed| {
             let (picture, report) = sample(model, &model.parse(text)?, options, seed)?;
-            let reading = judge::read(&picture);
-            let holds = reading.shows(&task.named) && !task.denied.iter().any(|denied| reading.shows(denied));
+            let [strict, reading] = Standard::BOTH.map(|standard| judge::read(&picture, standard));
+            let passes = |it: &Reading| {
+                !it.has_smear && it.shows(&task.named) && !task.denied.iter().any(|denied| it.shows(denied))
+            };
             let finding = Finding {
-                passes: holds && !reading.has_smear,
+                passes: passes(&strict),
+                by_outline: Some(passes(&reading)),
                 well_formed: Some(!reading.has_smear),
                 seen: Some(reading.describe()),
                 ..Finding::default()
@@ -115,6 +118,7 @@ impl Row {
             guidance: guidances[0],
             accuracy,
             interval: wilson_interval(accuracy, suite.tasks),
+            by_outline: share(pictures.iter().filter_map(|judged| judged.finding.by_outline)),
             well_formed: share(readings.iter().map(|reading| !reading.has_smear)),
             failures: tasks.iter().zip(&readings).fold(Failures::default(), count),
             sheet: Picture::sheet(&sheet[..sheet.len().min(SHEET_PICTURES)], 8),
@@ -128,12 +132,25 @@ impl Row {
 }
 
 pub fn table(rows: &[Row], tasks: u64) -> String {
-    let cells = |&Row { topic, way, accuracy, interval, failures, .. }: &Row| {
+    let cells = |&Row { topic, way, accuracy, interval, by_outline, failures, .. }: &Row| {
         let ([_, topic], [_, way]) = (described(topic), described(way));
         let [neglected, swapped, fused] =
             [failures.neglected, failures.swapped_colour, failures.fused].map(|it| it.to_string());
-        [topic, way, percent(accuracy), interval.map(percent).join(" to "), neglected, swapped, fused]
+        [
+            topic,
+            way,
+            percent(accuracy),
+            interval.map(percent).join(" to "),
+            percent(by_outline),
+            neglected,
+            swapped,
+            fused,
+        ]
     };
-    let header = ["Task", "Put as", "Accuracy, %", "95% interval", "Neglected", "Colour swapped", "Fused"];
-    format!("{}\nThe last three columns count pictures, out of {tasks}.\n", markdown(header, rows.iter().map(cells)))
+    let header =
+        ["Task", "Put as", "Accuracy, %", "95% interval", "By outline, %", "Neglected", "Colour swapped", "Fused"];
+    format!(
+        "{}\nThe last three columns count pictures, out of {tasks}, by outline.\n",
+        markdown(header, rows.iter().map(cells))
+    )
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::caption::{Caption, Count, Mention, Subject, Thing, Tie};
-use super::judge::{self, Reading};
+use super::judge::{self, Reading, Standard};
 use super::kinds::{Colour, Family, Kind, Place, Time};
 use super::lexicon::{Lexicon, Role};
 use super::sentence::Sentence;
@@ -96,9 +96,11 @@ impl Examiner for PageJudge<'_> {
     }
 
     fn examine(&self, picture: &Picture, expression: &Expression) -> Result<Finding> {
-        let reading = &judge::read(picture);
+        let [strict, reading] = &Standard::BOTH.map(|standard| judge::read(picture, standard));
+        let passes = |reading: &Reading| !reading.has_smear && self.holds(reading, expression);
         Ok(Finding {
-            passes: !reading.has_smear && self.holds(reading, expression),
+            passes: passes(strict),
+            by_outline: Some(passes(reading)),
             concepts: expression.concepts().into_iter().map(|concept| self.holds(reading, &concept.into())).collect(),
             once: None,
             well_formed: Some(!reading.has_smear),

@@ -8,15 +8,18 @@ use super::lexicon::{Lexicon, Role};
 use super::reader::{Sentences, concept};
 use super::sentence::{Fate, Piece, Sentence, pieces};
 use crate::concept::Concept;
-use crate::expression::{Expression, Form, Reader, excerpt};
+use crate::expression::{Expression, Form, Literal, Reader, excerpt};
 use crate::networks::{Alphabet, Condition, Features};
 use crate::random::Random;
 use crate::sampling::tiles::Position;
-use crate::sampling::{Defaults, EXCITE_SIGMA, EXCITE_STRIDE, Method};
+use crate::sampling::{Defaults, EXCITE_SIGMA, EXCITE_STRIDE, LATE_GUIDANCE, LATE_SIGMA, Method};
 use crate::vocabulary::{KeyWord, Plan, Refusal, Request, Vocabulary};
 
 /// No training picture has more.
 pub const MAX_THINGS: usize = 4;
+
+/// The guidance where several sentences name things. Each must win a place from the others.
+const SUMMED_GUIDANCE: &str = "summed_guidance";
 
 /// A concept's meaning is its `Sentence`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,10 +123,11 @@ impl Vocabulary for Storybook {
             return Some("the lexicon refers to a word that the model was not trained on");
         }
         let is_read = |(name, value): (&String, &f32)| {
-            [EXCITE_STRIDE, EXCITE_SIGMA].contains(&&**name) && (0.0..=100.0).contains(value)
+            [EXCITE_STRIDE, EXCITE_SIGMA, LATE_SIGMA, LATE_GUIDANCE, SUMMED_GUIDANCE].contains(&&**name)
+                && (0.0..=100.0).contains(value)
         };
         (!defaults.tuned.iter().all(is_read))
-            .then_some("its only tuned defaults are excite_stride and excite_sigma, from 0 to 100")
+            .then_some("its only tuned defaults are excite_stride, excite_sigma, late_sigma, late_guidance and summed_guidance, from 0 to 100")
     }
 
     fn parts(&self, concept: &Concept) -> serde_json::Value {
@@ -179,6 +183,13 @@ impl Vocabulary for Storybook {
             _ => false,
         };
         self.roles(first).any(|one| self.roles(second).any(|other| clash(one, other)))
+    }
+
+    fn tune(&self, defaults: &Defaults, _: Method, form: &Form) -> Defaults {
+        let has_thing = |literal: &&Literal| self.roles(&literal.concept).any(|role| role == Role::Thing);
+        let is_summed = form.literals().into_iter().filter(|it| it.is_wanted()).filter(has_thing).count() > 1;
+        let guidance = defaults.tuned.get(SUMMED_GUIDANCE).copied().filter(|_| is_summed);
+        Defaults { guidance: guidance.unwrap_or(defaults.guidance), ..defaults.clone() }
     }
 
     fn plan(&self, expression: &Expression, request: Request) -> Result<Plan, Refusal> {

@@ -1,11 +1,11 @@
 import type * as Bindings from '../../../pkg/cpu/conjoin.js';
 import { ConjoinError } from '../../api/errors.ts';
 import type { Backend, MixtureInfo, Recipe } from '../../api/types.ts';
-import type { Answers, EngineRequests, MixtureSpec, ModelRequests, Payload } from '../protocol.ts';
+import type { Answers, EngineRequests, MixtureSpec, ModelRequests, NetworkSpec, Payload } from '../protocol.ts';
 import { Pace } from './pace.ts';
 import { type Screen, Session } from './session.ts';
 
-export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'readRecipe' | 'sheet'>;
+export type Wasm = Pick<typeof Bindings, 'default' | 'Engine' | 'Model' | 'convert' | 'readRecipe' | 'sheet'>;
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
 const NO_WASM = "the page's Content Security Policy forbids WebAssembly: add `'wasm-unsafe-eval'` to `script-src`";
@@ -42,10 +42,8 @@ export class Host implements Answers<EngineRequests> {
     this.screen = { canvas, engine: await this.wasm.Engine.create(canvas) };
   }
 
-  async open(id: number, spec: { network: Payload } | MixtureSpec): Promise<MixtureInfo> {
-    const { engine } = this.screen;
-    const model =
-      'network' in spec ? engine.loadModel(await unpack(spec.network)) : this.wasm.Model.mixture(spec.json, spec.swirl);
+  async open(id: number, spec: NetworkSpec | MixtureSpec): Promise<MixtureInfo> {
+    const model = 'network' in spec ? await this.#load(spec) : this.wasm.Model.mixture(spec.json, spec.swirl);
     this.#sessions.set(id, new Session(model, this.screen, new Pace(await this.prepare?.(model))));
     return model.info() as MixtureInfo;
   }
@@ -68,7 +66,17 @@ export class Host implements Answers<EngineRequests> {
     return this.wasm.readRecipe(await unpack(png)) as Recipe;
   }
 
+  async convert(file: Payload, conversion: string): Promise<Uint8Array> {
+    return this.wasm.convert(await unpack(file), conversion);
+  }
+
   sheet(pixels: Uint8Array, width: number, height: number, first: Uint8Array): Uint8Array {
     return this.wasm.sheet(pixels, width, height, first);
+  }
+
+  async #load({ network, companions }: NetworkSpec): Promise<Bindings.Model> {
+    const files = await Promise.all(companions.map(([, file]) => unpack(file)));
+    const names = companions.map(([name]) => name);
+    return this.screen.engine.loadModel(await unpack(network), names, files);
   }
 }

@@ -9,6 +9,8 @@ export type Claim =
   | 'one side holds'
   /** The judge reads no panorama, so this one is checked by the colours of the ground. */
   | 'runs from sand to snow'
+  /** By the judge of `conjoin eval --adapters`, which must have the expression among its rows. */
+  | 'shows its adapters'
   | 'fails'
   | 'fails or has copies';
 

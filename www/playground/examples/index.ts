@@ -18,8 +18,8 @@ export function examplesFor({ key, labels, model: { info } }: OpenModel): Exampl
   if (key in SHIPPED_EXAMPLES) return suiting(SHIPPED_EXAMPLES[key]);
   const [first, second = first, third = first] = labels;
   if (first && second && third) return labelExamples(first, second, third);
-  // The failures were only checked on the shipped weights.
-  return suiting(SHIPPED_EXAMPLES[info.vocabulary.kind]).filter((example) => !isFailure(example));
+  // The failures were only checked on the shipped weights, and the adapters are for those.
+  return suiting(SHIPPED_EXAMPLES[info.vocabulary.kind]).filter((it) => !isFailure(it) && !it.expression.includes('@'));
 }
 
 /** All that an example sets. With none, the expression is empty. */
@@ -32,8 +32,5 @@ export const stateOf = (model: string, example: Example | undefined, view: State
   compare: undefined,
 });
 
-/** The first model whose examples have been judged. */
-const [OPENING_MODEL = 'scenes'] = Object.keys(SHIPPED_EXAMPLES).filter((model) => model in SEEDS);
-
 /** What a visitor with no link arrives at. */
-export const OPENING = stateOf(OPENING_MODEL, SHIPPED_EXAMPLES[OPENING_MODEL]?.[0], 'why');
+export const OPENING = stateOf('storybook', STORYBOOK[0], 'why');

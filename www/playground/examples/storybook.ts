@@ -37,6 +37,13 @@ export const STORYBOOK: Example[] = [
       'The model draws small squares, and overlapping ones make a picture of any width. `IN` gives each sentence its part.',
   },
   {
+    title: 'Adapters',
+    expression: 'an animal @octopus AND @reef',
+    claim: 'shows its adapters',
+    caption:
+      'The model was never shown an octopus or a reef. Each `@` names a small change to its weights, learned from a few dozen pictures. Try `AND @tiles`.',
+  },
+  {
     title: 'Neglect',
     expression: 'a cow AND a duck AND a rocket AND a cactus AND a bicycle',
     view: 'why',

@@ -2,7 +2,7 @@
 import type { Report } from '../../api/index.ts';
 import { abortable } from '../../engine/abortable.ts';
 import { element, find, withCode } from '../dom.ts';
-import type { OpenModel } from '../state/library.ts';
+import { adaptersOf, type OpenModel } from '../state/library.ts';
 import { sizeOf } from '../state/snapshot.ts';
 import { pictureAttributes, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
@@ -20,7 +20,8 @@ export const isPixelArt = ({ model }: OpenModel): boolean => model.info.size <= 
 
 export function requestPicture(state: State, file?: File): void {
   sampler.modelFile = file;
-  for (const [name, value] of Object.entries({ ...pictureAttributes(state), model: file ? undefined : state.model })) {
+  const source = { model: file ? undefined : state.model, with: adaptersOf(state.model).join(' ') || undefined };
+  for (const [name, value] of Object.entries({ ...pictureAttributes(state), ...source })) {
     if (value === undefined) sampler.removeAttribute(name);
     else sampler.setAttribute(name, value);
   }

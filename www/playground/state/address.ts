@@ -40,6 +40,13 @@ export class Address {
 
   flush(): void {
     if (!this.#unwritten) return;
+    // A write cancels a Back or Forward that the browser has begun, so an entry that is right is left alone.
+    const present = entryInAddress();
+    const isWritten = present.fragment === this.#unwritten.fragment && present.unread === this.#unwritten.unread;
+    if (isWritten && !this.#unwritten.isNew) {
+      this.#unwritten = undefined;
+      return;
+    }
     const now = performance.now();
     if (this.#busyUntil - now < BURST * SPACING_MS) {
       this.#busyUntil = Math.max(now, this.#busyUntil) + SPACING_MS;

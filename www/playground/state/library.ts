@@ -1,4 +1,4 @@
-import { type BackendChoice, label, loadModel, type Model, shippedModels } from '../../api/index.ts';
+import { type BackendChoice, label, loadModel, type Model, shippedAdapters, shippedModels } from '../../api/index.ts';
 
 export interface OpenModel {
   /** What a state calls it. */
@@ -18,6 +18,9 @@ const FILE_PREFIX = 'file-';
 export const weightsOf = (hash: string): string => hash.slice(0, 12);
 export const keyOfFile = (hash: string): string => FILE_PREFIX + weightsOf(hash);
 export const isFileKey = (key: string): boolean => key.startsWith(FILE_PREFIX);
+
+/** The adapters that are loaded with a model. */
+export const adaptersOf = (key: string): readonly string[] => (key === 'storybook' ? shippedAdapters : []);
 
 /** The weights that release 0.1.0 shipped. Its links do not name them, and its PNGs name nothing else. */
 export const FIRST_RELEASE = new Map([
@@ -57,7 +60,8 @@ export class Library {
     if (known) return known;
     if (isFileKey(key)) throw new Error('it needs a model file, which a link cannot carry; open that file');
     if (!shippedModels.includes(key)) throw new Error(`there is no model \`${key}\`, only ${shippedModels.join(', ')}`);
-    return this.#keep(await describe(await loadModel(key, { backend: this.backend }), key));
+    const adapters = Object.fromEntries(adaptersOf(key).map((name) => [name, name]));
+    return this.#keep(await describe(await loadModel(key, { backend: this.backend, with: adapters }), key));
   }
 
   async add(file: File): Promise<OpenModel> {

@@ -126,6 +126,20 @@ impl Catalogue {
         Ok(catalogue)
     }
 
+    /// All of a folder's pictures, with no labels, and the caption of each.
+    pub fn with_captions(folder: &Path, table: Option<&Path>) -> Result<(Self, Vec<String>)> {
+        let (listing, mut notes) = (Listing::of(folder)?, Vec::new());
+        let captions = sources::sentences(&listing, table, &mut notes)?;
+        let paths: Vec<_> = listing.pictures.into_iter().map(|entry| entry.path).collect();
+        Ok((Self { training: paths.len(), paths, notes, ..Self::default() }, captions))
+    }
+
+    /// Pictures of each of these classes in turn.
+    pub fn of_classes(paths: Vec<PathBuf>, labels: Vec<String>) -> Self {
+        let members = (0..labels.len() as u32).map(|first| (first..paths.len() as u32).step_by(labels.len()).collect());
+        Self { training: paths.len(), members: members.collect(), paths, labels, ..Self::default() }
+    }
+
     /// Forgets the labels that are not `wanted`, and returns them.
     pub fn keep_labels(&mut self, wanted: &[String]) -> Vec<String> {
         let pairs = std::mem::take(&mut self.labels).into_iter().zip(std::mem::take(&mut self.members));

@@ -13,6 +13,7 @@ use crate::files;
 
 /// Hugging Face's names for the table of an image folder.
 const CUSTOMARY_TABLES: [&str; 2] = ["metadata.csv", "metadata.jsonl"];
+const CAPTION_HEADINGS: [&str; 3] = ["text", "caption", "prompt"];
 
 /// What is known of the pictures of a listing.
 pub struct Labelling {
@@ -41,19 +42,37 @@ fn read_table(listing: &Listing, path: &Path, within: &str, notes: &mut Vec<Stri
     table.with_context(|| path.display().to_string())
 }
 
+fn tables(listing: &Listing, chosen: Option<&Path>, notes: &mut Vec<String>) -> Result<Vec<Table>> {
+    if let Some(path) = chosen {
+        return Ok(vec![read_table(listing, path, "", notes)?]);
+    }
+    customary_tables(listing)?
+        .iter()
+        .map(|path| read_table(listing, path, &listing.beginning_at(path), notes))
+        .collect()
+}
+
+/// Each picture's caption as it is written, from a table's column of captions or else from the file beside it.
+pub fn sentences(listing: &Listing, chosen_table: Option<&Path>, notes: &mut Vec<String>) -> Result<Vec<String>> {
+    let read = |path: Option<PathBuf>| path.as_deref().map_or(Ok(String::new()), files::read_text);
+    let mut texts = captions::find(listing).into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    for table in tables(listing, chosen_table, notes)? {
+        let column = table.columns.iter().find(|(_, heading)| CAPTION_HEADINGS.contains(&&**heading));
+        let (column, _) = column.or(table.columns.first().filter(|_| table.columns.len() == 1)).with_context(|| {
+            format!("{} has no column of captions: head it {}", table.path.display(), CAPTION_HEADINGS.join(", or "))
+        })?;
+        table.rows.iter().for_each(|row| texts[row.picture] = row.cell(*column).into());
+    }
+    Ok(texts)
+}
+
 pub fn read(
     listing: &Listing,
     chosen_table: Option<&Path>,
     is_unwanted: impl FnMut(&str) -> bool,
     notes: &mut Vec<String>,
 ) -> Result<Labelling> {
-    let tables = match chosen_table {
-        Some(path) => vec![read_table(listing, path, "", notes)?],
-        None => {
-            let read = |path: &PathBuf| read_table(listing, path, &listing.beginning_at(path), notes);
-            customary_tables(listing)?.iter().map(read).collect::<Result<_>>()?
-        }
-    };
+    let tables = tables(listing, chosen_table, notes)?;
     let captions = if tables.is_empty() { captions::find(listing) } else { Vec::new() };
     let has_captions = captions.iter().any(Option::is_some);
     let layout = layout::read(listing.pictures.iter().map(|entry| entry.name.as_str()), has_captions);

@@ -8,7 +8,7 @@ import { sentencePalette } from './sentences.ts';
 
 function paletteFor(store: Store, { model, labels }: OpenModel): Palette {
   const { vocabulary } = model.info;
-  if (vocabulary.kind === 'storybook') return sentencePalette(store, vocabulary.lexicon);
+  if (vocabulary.kind === 'storybook') return sentencePalette(store, vocabulary.lexicon, Object.keys(model.info.with));
   return vocabulary.kind === 'scenes' ? scenePalette(store, vocabulary) : labelPalette(store, labels);
 }
 

@@ -1,14 +1,22 @@
 //! What can be sampled from: a trained UNet, a network of another kind, or an exact mixture.
 
+mod companions;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
+
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
 
+use self::companions::Companions;
 use crate::composition::{Composition, Logic};
 use crate::concept::Concept;
 use crate::expression::{self, Expression, Form, ParseError, View};
 use crate::kernels::{DeviceError, Kernels};
+use crate::networks::adapter::{self, Adapter};
+use crate::networks::file::parameters_of;
 use crate::networks::foreign::{Foreign, ForeignKind, Opened};
 use crate::networks::{Card, Condition, Features, FileError, ModelFile, Network, Pixels, diffusers, fingerprint};
 use crate::sampling::tiles::{Canvas, Tiled};
@@ -40,6 +48,8 @@ pub struct Model {
     pub canvas: Option<Canvas>,
     /// Our UNet again, on kernels that have gradients. It is made when it is first needed.
     pub differentiable: Option<Rc<LazyNetwork>>,
+    /// The adapters and other models that `@name` can call on.
+    companions: Rc<Companions>,
 }
 
 type LazyNetwork = LazyCell<Network, Box<dyn FnOnce() -> Network>>;
@@ -62,15 +72,37 @@ pub fn hash(bytes: &[u8]) -> String {
 
 impl Model {
     fn new(kind: Kind, vocabulary: AnyVocabulary, defaults: Defaults, file: &[u8]) -> Self {
-        Self { kind, vocabulary, defaults, hash: hash(file), canvas: None, differentiable: None }
+        Self {
+            kind,
+            vocabulary,
+            defaults,
+            hash: hash(file),
+            canvas: None,
+            differentiable: None,
+            companions: Rc::default(),
+        }
     }
 
     pub fn network(bytes: &[u8], kernels: Box<dyn Kernels>) -> Result<Self, FileError> {
+        if adapter::read(bytes).is_some() {
+            let cause =
+                "this is an adapter, and no model: give it beside its model, with `--with`, or `with` in a page";
+            return Err(FileError::Unsupported(cause.into()));
+        }
+        Self::merged(bytes, &[], kernels)
+    }
+
+    /// With adapters, which fit it, added to its weights.
+    fn merged(bytes: &[u8], adapters: &[&Adapter], kernels: Box<dyn Kernels>) -> Result<Self, FileError> {
         if let Some((_, open)) = FOREIGN_KINDS.iter().find(|(format, _)| format.matches(bytes)) {
-            let Opened { network, vocabulary, defaults } = open(bytes, kernels)?;
+            let Opened { network, vocabulary, defaults } = open(bytes, adapters, kernels)?;
             return Ok(Self::new(Kind::Foreign(network), vocabulary, defaults, bytes));
         }
-        let network = Network::new(ModelFile::from_bytes(bytes)?, kernels);
+        let mut file = ModelFile::from_bytes(bytes)?;
+        for (name, matrix) in &mut file.weights {
+            adapters.iter().for_each(|adapter| adapter.apply(name, matrix));
+        }
+        let network = Network::new(file, kernels);
         let (vocabulary, defaults) = (network.card.vocabulary.clone(), network.card.sampling.clone());
         Ok(Self {
             differentiable: differentiable(bytes),
@@ -92,6 +124,17 @@ impl Model {
 
     pub fn foreign(&self) -> Option<&Rc<dyn Foreign>> {
         if let Kind::Foreign(network) = &self.kind { Some(network) } else { None }
+    }
+
+    /// Of each matrix of weights, by its name.
+    fn shapes(&self) -> BTreeMap<String, [usize; 2]> {
+        let own =
+            self.card().into_iter().flat_map(Card::layers).flat_map(|(layer, shape)| parameters_of(&layer, shape));
+        self.foreign().map_or_else(|| own.collect(), |network| network.shapes().clone())
+    }
+
+    pub fn weights(&self) -> usize {
+        self.shapes().values().map(|[rows, columns]| rows * columns).sum()
     }
 
     /// Height, width and channels of a picture. `None` for a mixture, whose samples are points.
@@ -156,11 +199,12 @@ impl Model {
     }
 
     pub fn parse(&self, text: &str) -> Result<Expression, ParseError> {
-        expression::parse(text, &*self.vocabulary.reader())
+        expression::parse_with(text, &*self.vocabulary.reader(), &self.companions.for_parser())
     }
 
     pub fn view(&self, expression: &Expression) -> View {
-        expression.view(&|concept| self.vocabulary.parts(concept))
+        let parts = |it: &Concept| if it.is_plain() { self.vocabulary.parts(it) } else { serde_json::json!({}) };
+        expression.view(&parts)
     }
 
     /// Whether it gives each concept's probability. A mixture's are exact.
@@ -170,7 +214,15 @@ impl Model {
 
     /// Whether it can be told the concept.
     pub fn knows(&self, concept: &Concept) -> bool {
-        self.card().is_none_or(|card| card.architecture.alphabet.spells(&self.vocabulary.condition(concept)))
+        let model = self.reader_of(concept);
+        let is_spelt = |card: &Card| card.architecture.alphabet.spells(&model.vocabulary.condition(concept));
+        concept.is_blank() || model.card().is_none_or(is_spelt)
+    }
+
+    /// What the user should know about how a concept was understood.
+    pub fn notes(&self, concept: &Concept) -> Vec<String> {
+        let own = concept.alone().map(|alone| self.reader_of(concept).vocabulary.notes(&alone));
+        own.into_iter().flatten().chain(self.companion_notes(concept)).collect()
     }
 
     /// What to sample for an expression. The model knows each of its concepts.
@@ -180,7 +232,11 @@ impl Model {
         if is_tiled && method == Method::Grounded {
             return Err(Refusal("the grounded method lays out one picture of the model's own size: use logic".into()));
         }
-        let plan = self.vocabulary.plan(expression, Request { method, seed, alphabet, is_tiled })?;
+        let request = Request { method, seed, alphabet, is_tiled };
+        let plan = match expression.is_plain() {
+            true => self.vocabulary.plan(expression, request)?,
+            false => self.plan_beside_companions(expression, request)?,
+        };
         match plan.expression.lower().concepts().iter().find(|concept| !self.knows(concept)) {
             None => Ok(plan),
             Some(concept) => Err(Refusal(format!(
@@ -190,10 +246,10 @@ impl Model {
         }
     }
 
-    /// Predicts under no concept and then under each of these, which it must know, as one batch.
+    /// Predicts under no concept, and then the [`rows`](crate::concept::rows) of these, which it must know.
     pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
-        let Some(canvas) = self.canvas else { return self.window_denoiser(concepts, &Features::new()) };
-        Box::new(Tiled::new(canvas, |at| self.vocabulary.window(at), |told| self.window_denoiser(concepts, told)))
+        let Some(canvas) = self.canvas else { return self.ensemble(concepts, &Features::new()) };
+        Box::new(Tiled::new(canvas, |at| self.vocabulary.window(at), |told| self.ensemble(concepts, told)))
     }
 
     /// No concept and then each of these, for a window of which the vocabulary has said `told`.
@@ -216,6 +272,7 @@ impl Model {
     /// The terms of the `logic` method, for samples of this shape.
     pub fn compose_by_logic(&self, form: &Form, shape: [usize; 3], can_track: bool) -> Composition {
         let excludes = &|first: &Concept, second: &Concept| match &self.kind {
+            _ if !first.is_plain() || !second.is_plain() => false,
             Kind::Network(_) | Kind::Foreign(_) => self.vocabulary.excludes(first, second),
             #[cfg(feature = "cpu")]
             Kind::Mixture(mixture) => mixture.excludes(first, second),

@@ -1,6 +1,9 @@
-//! `conjoin train` and `conjoin distill`
+//! `conjoin train`, and what `conjoin distill` shares with it.
 
-use std::path::{Path, PathBuf};
+mod adapt;
+pub mod distill;
+
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -18,13 +21,27 @@ use crate::training::presets::Preset;
 use crate::training::source::Source;
 use crate::training::{Budget, Checkpoint, Objective, Plan, RunFiles, train};
 use crate::worlds::AnyVocabulary;
+use crate::worlds::labels::catalogue::Catalogue;
 use crate::worlds::labels::vocabulary::Labels;
 use crate::worlds::scenes::vocabulary::{PLACED_SIGMA, UNPLACED_GUIDANCE};
-use crate::{files, model};
+
+/// The steps and the batch of a run that chooses neither.
+const USUAL_PLAN: (u64, u16) = (20_000, 48);
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Train a LoRA of this model on --images, and leave the model as it is
+    #[arg(long, value_name = "NAME|FILE", requires = "images")]
+    #[arg(conflicts_with_all = ["init", "preset", "size", "world", "DefaultArguments"])]
+    adapt: Option<String>,
+    #[command(flatten)]
+    run: RunArguments,
+}
 
 /// What `train` and `distill` share.
 #[derive(clap::Args)]
-pub struct RunArguments {
+struct RunArguments {
     #[command(flatten)]
     images: ImageArguments,
     /// The rendered pictures to learn, where there are no --images [default: scenes, or those of the model to go on from]
@@ -37,7 +54,7 @@ pub struct RunArguments {
     /// The model to write. Its checkpoint and sample sheets go beside it
     #[arg(long, value_name = "MODEL.safetensors")]
     out: PathBuf,
-    /// Train for this many steps [default: 20000]
+    /// Train for this many steps [default: 20000, or 400 for an adapter]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     steps: Option<u64>,
     /// Train for this long instead
@@ -52,10 +69,9 @@ pub struct RunArguments {
     /// Go on from the checkpoint beside --out. --steps or --minutes sets a new total
     #[arg(long)]
     resume: bool,
-    /// Pictures in each step
-    #[arg(long, value_name = "N", default_value_t = 48, conflicts_with = "resume")]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
-    batch: u16,
+    /// Pictures in each step [default: 48, or 16 for an adapter]
+    #[arg(long, value_name = "N", conflicts_with = "resume", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    batch: Option<u16>,
     /// The learning rate, as a share of the usual one. Lower it to go on from a well trained model [default: 1]
     #[arg(long, value_name = "SHARE")]
     rate: Option<f32>,
@@ -106,6 +122,15 @@ enum Start {
 }
 
 impl Start {
+    /// What a resumed run learned from, if it says.
+    fn source(&self) -> Option<&Source> {
+        if let Self::Checkpoint(checkpoint) = self { checkpoint.progress.source.as_ref() } else { None }
+    }
+
+    fn check(&self, now: &Source) -> Result<()> {
+        self.source().map_or(Ok(()), |then| then.check(now))
+    }
+
     fn card(&self) -> Option<&Card> {
         match self {
             Self::Checkpoint(checkpoint) => Some(&checkpoint.progress.card),
@@ -128,22 +153,23 @@ fn size_of(card: &Card) -> [usize; 2] {
 }
 
 impl RunArguments {
-    /// `teacher` is the hash of the teacher's file.
-    fn start(&mut self, run: &RunFiles, teacher: Option<&String>) -> Result<Start> {
+    /// `source` has no pictures yet.
+    fn start(&mut self, source: &Source) -> Result<(RunFiles, Start)> {
+        ensure!(self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
+        ensure!(self.rate.is_none_or(|rate| rate > 0.0 && rate <= 10.0), "--rate must be above 0, and at most 10");
+        let run = RunFiles::claim(&self.out)?;
         if !self.resume {
             run.check_unused()?;
-            return self
-                .init
-                .as_deref()
-                .map_or(Ok(Start::Nothing), |source| models::load_file(source).map(Start::Model));
+            let init = self.init.as_deref().map(models::load_file).transpose()?;
+            return Ok((run, init.map_or(Start::Nothing, |(file, _)| Start::Model(file))));
         }
         let checkpoint = run.resume()?;
         match &checkpoint.progress.source {
-            Some(source) => source.check_teacher(teacher)?,
+            Some(then) => then.check_models(source)?,
             None => eprintln!("note: this checkpoint is of version 1, and does not say what it was trained on"),
         }
         self.images.resume(checkpoint.progress.source.as_ref());
-        Ok(Start::Checkpoint(checkpoint))
+        Ok((run, Start::Checkpoint(checkpoint)))
     }
 
     /// The size of the pictures to train on, if anything but they decides it.
@@ -164,8 +190,8 @@ impl RunArguments {
     fn checkpoint(&self, start: Start, fresh: Card, objective: &dyn Objective) -> Result<Checkpoint> {
         let budget = self.steps.map(Budget::Steps).or(self.minutes.map(Budget::Minutes));
         let plan = Plan {
-            budget: budget.unwrap_or(Budget::Steps(20_000)),
-            batch: self.batch.into(),
+            budget: budget.unwrap_or(Budget::Steps(USUAL_PLAN.0)),
+            batch: self.batch.unwrap_or(USUAL_PLAN.1).into(),
             seed: self.seed,
             rate: self.rate.unwrap_or(1.0),
             parts: 0,
@@ -201,19 +227,37 @@ impl RunArguments {
         card.fault().map_or(Ok(checkpoint), |cause| Err(SettingsError(cause.into()).into()))
     }
 
-    /// A teacher comes with the hash of its file.
-    fn run(mut self, teacher: Option<(ModelFile, String)>) -> Result<()> {
-        ensure!(self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
-        ensure!(self.rate.is_none_or(|rate| rate > 0.0 && rate <= 10.0), "--rate must be above 0, and at most 10");
-        let (run, (teacher, hash)) = (RunFiles::claim(&self.out)?, teacher.unzip());
-        let start = self.start(&run, hash.as_ref())?;
+    /// Records what the run learns from, and trains.
+    fn finish(
+        &self,
+        run: &RunFiles,
+        start: Start,
+        source: Source,
+        fresh: Card,
+        objective: &dyn Objective,
+    ) -> Result<()> {
+        let mut checkpoint = self.checkpoint(start, fresh, objective)?;
+        checkpoint.progress.source = Some(source);
+        train(checkpoint, objective, run, Duration::from_secs(self.interval))
+    }
+
+    /// Trains a whole model. `drawn` are pictures that take the place of `--images`.
+    fn run(
+        &self,
+        (run, start): (RunFiles, Start),
+        mut source: Source,
+        teacher: Option<ModelFile>,
+        drawn: Option<Catalogue>,
+    ) -> Result<()> {
         let (earlier, taught) = (start.card(), teacher.as_ref().map(|teacher| &teacher.card));
         let (known, size) = (taught.or(earlier), self.size(earlier, taught)?);
-        let (folder, pictures) = self.images.to_train_on(size, known.map(|card| &card.vocabulary))?.unzip();
-        let source = Source { pictures, teacher: hash };
-        if let Start::Checkpoint(checkpoint) = &start {
-            checkpoint.progress.source.iter().try_for_each(|then| then.check(&source))?;
+        let folder;
+        (folder, source.pictures) = match drawn {
+            Some(catalogue) => Some(self.images.recorded(catalogue.digest(), catalogue, size)?),
+            None => self.images.to_train_on(size, known.map(|card| &card.vocabulary))?,
         }
+        .unzip();
+        start.check(&source)?;
 
         // The data may tell a network only what all of these can be told.
         let kept = taught.into_iter().chain(earlier.filter(|_| self.preset.is_none()));
@@ -229,26 +273,14 @@ impl RunArguments {
             Some(teacher) => &Distillation::new(data, teacher),
             None => &Denoising(data),
         };
-        let mut checkpoint = self.checkpoint(start, fresh, objective)?;
-        checkpoint.progress.source = Some(source);
-        train(checkpoint, objective, &run, Duration::from_secs(self.interval))
+        self.finish(&run, start, source, fresh, objective)
     }
 }
 
-pub fn run(arguments: RunArguments) -> Result<()> {
-    arguments.run(None)
-}
-
-#[derive(clap::Args)]
-pub struct DistillArguments {
-    /// The model to learn from
-    #[arg(long, value_name = "NAME|FILE")]
-    teacher: String,
-    #[command(flatten)]
-    run: RunArguments,
-}
-
-pub fn distill(DistillArguments { teacher, run }: DistillArguments) -> Result<()> {
-    ensure!(!files::are_same(Path::new(&teacher), &run.out), "--out would overwrite the teacher: choose another");
-    run.run(Some((models::load_file(&teacher)?, model::hash(&models::bytes(&teacher)?))))
+pub fn run(Arguments { adapt, run: mut arguments }: Arguments) -> Result<()> {
+    if let Some(model) = adapt {
+        return adapt::run(&model, arguments);
+    }
+    let begun = arguments.start(&Source::default())?;
+    arguments.run(begun, Source::default(), None, None)
 }

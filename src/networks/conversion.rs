@@ -1,0 +1,71 @@
+//! Writes a model or an adapter, of any kind, as one compact file.
+
+use serde::Deserialize;
+
+use super::{FileError, ModelFile, Origin, adapter, diffusers, fingerprint};
+use crate::sampling::Defaults;
+use crate::worlds::AnyVocabulary;
+use crate::worlds::storybook::lexicon::Lexicon;
+
+#[derive(Deserialize)]
+pub struct Conversion {
+    pub bits: u8,
+    /// Changes to the sampling defaults, each as `NAME=VALUE`.
+    pub set: Vec<String>,
+    #[serde(skip)]
+    pub lexicon: Option<Box<Lexicon>>,
+    pub origin: Origin,
+}
+
+fn changed(defaults: &Defaults, change: &str) -> Result<Defaults, String> {
+    let (name, value) = change.split_once('=').ok_or("it is not of the form NAME=VALUE")?;
+    let mut fields = serde_json::json!(defaults);
+    fields[name] = serde_json::from_str(value).unwrap_or(value.into());
+    serde_json::from_value(fields).map_err(|error| error.to_string())
+}
+
+impl Conversion {
+    /// What is wrong with it, whatever the file.
+    pub fn fault(&self) -> Option<String> {
+        (!matches!(self.bits, 4..=8 | 16)).then(|| format!("--bits must be 16, or from 4 to 8, not {}", self.bits))
+    }
+
+    pub async fn of(self, source: &[u8]) -> Result<Vec<u8>, FileError> {
+        let refuse = |cause: &str| Err(FileError::Unsupported(cause.into()));
+        self.fault().map_or(Ok(()), |cause| Err(FileError::Unsupported(cause)))?;
+        let Self { bits, set, lexicon, origin } = self;
+        let change = |defaults| {
+            set.iter().try_fold(defaults, |defaults, change| {
+                changed(&defaults, change).map_err(|cause| FileError::Unsupported(format!("--set {change}: {cause}")))
+            })
+        };
+        const NO_LEXICON: &str = "--lexicon is for a model that reads sentences";
+        if let Some(read) = adapter::read(source) {
+            let (mut header, matrices) = read?;
+            header.origins.push(origin);
+            return match set.is_empty() && lexicon.is_none() {
+                true => Ok(adapter::write(&header, &matrices, bits)),
+                false => refuse("--set and --lexicon are for a model, and this is an adapter"),
+            };
+        } else if diffusers::KIND.0.matches(source) {
+            return if lexicon.is_some() {
+                refuse(NO_LEXICON)
+            } else {
+                diffusers::convert(source, bits, origin, change).await
+            };
+        }
+        let ModelFile { mut card, weights, .. } = ModelFile::from_bytes(source)?;
+        let options = if lexicon.is_some() { "--set or --lexicon" } else { "--set" };
+        match (lexicon, &mut card.vocabulary) {
+            (Some(lexicon), AnyVocabulary::Storybook(storybook)) => storybook.lexicon = lexicon,
+            (Some(_), _) => return refuse(NO_LEXICON),
+            (None, _) => {}
+        }
+        card.sampling = change(card.sampling)?;
+        if let Some(fault) = card.fault() {
+            return refuse(&format!("{options}: {fault}"));
+        }
+        card.origins.push(origin);
+        fingerprint::seal(card, weights, bits).await
+    }
+}
