@@ -11,6 +11,11 @@ const TARGET = 'wasm32-unknown-unknown';
 /** What every module depends on, besides the sources that the compiler reads. */
 const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', 'scripts/build-wasm.ts'];
 
+/** The kernels need level 3's unrolling, and say themselves what must be inlined. The rest needs only to be small. */
+const SPARING_INLINING = ['inline-threshold=15', 'inlinehint-threshold=60', 'unroll-runtime=false'].map(
+  (flag) => `-Cllvm-args=-${flag}`,
+);
+
 interface Module {
   name: string;
   feature: string;
@@ -90,6 +95,7 @@ function build({ name, feature, optimisation }: Module): void {
   const targetDirectory = (JSON.parse(metadata) as { target_directory: string }).target_directory;
   const bindgen = installBindgen(targetDirectory);
   const flags = optimisation === undefined ? [] : ['-Clto=fat', '-Ccodegen-units=1', `-Copt-level=${optimisation}`];
+  if (optimisation === '3') flags.push(...SPARING_INLINING);
   const selection = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature];
   run('cargo', 'rustc', '--locked', '--profile', 'web', '--target', TARGET, ...selection, '--', ...flags);
 

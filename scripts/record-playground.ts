@@ -6,7 +6,6 @@ import { chromium, type Locator, type Page } from '@playwright/test';
 import { Playground } from '../tests/browser/support/playground.ts';
 import { Site } from '../tests/browser/support/site.ts';
 import type { Point } from '../www/api/types.ts';
-import { OPENING } from '../www/playground/examples/index.ts';
 import { chromiumOptions } from './browsers.ts';
 import { Camera } from './recording/camera.ts';
 import { encodeGif, type Shot } from './recording/gif.ts';
@@ -31,13 +30,11 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
   };
   await camera.develop(4, 1100);
 
-  if (OPENING.model !== 'scenes') {
     await click(await centreOf(playground.button('NOT')));
     await camera.develop(2, 1600);
     await camera.glide(await centreOf(playground.model));
     await camera.change(() => playground.model.selectOption('scenes'));
     await camera.develop(2, 1100);
-  }
 
   await click(await playground.at([0.72, 0.74]));
   await camera.develop(2, 1100);

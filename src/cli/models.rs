@@ -19,7 +19,11 @@ const SHIPPED: [(&str, &[u8]); 3] = [
 ];
 
 /// The storybook's adapters.
-const ADAPTERS: [(&str, &[u8]); 0] = [];
+const ADAPTERS: [(&str, &[u8]); 3] = [
+    ("octopus", include_bytes!("../../models/adapters/octopus.safetensors")),
+    ("reef", include_bytes!("../../models/adapters/reef.safetensors")),
+    ("tiles", include_bytes!("../../models/adapters/tiles.safetensors")),
+];
 
 /// The options that choose a model to sample from.
 #[derive(Default, clap::Args)]

@@ -1,4 +1,4 @@
-//! What the rest of Conjoin needs of a network that is not its own UNet. `model.rs` lists the kinds.
+//! What the rest of Conjoin needs of a network that is not its own UNet. `model/mod.rs` lists the kinds.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 
 import type { Backend } from '../../www/api/index.ts';
 import type { ConjoinSampler } from '../../www/widget/index.ts';
 import { expect, test } from './support/fixtures.ts';
-import { storybookModel } from './support/models.ts';
 import { canvasPicture, colourAt, decodeDataUrl, difference, nativePicture, type Picture } from './support/pictures.ts';
 import type { Site } from './support/site.ts';
 import {
@@ -58,11 +56,8 @@ test('noise becomes the picture on WebGPU, and wasm and native give the same one
 });
 
 test('a model that reads words gives one picture, and the same maps, everywhere', async ({ gpuPage, site }) => {
-  const attributes = { expression: 'a red car in the snow', steps: 2, model: storybookModel() };
-  const widget = await openWidget(gpuPage, site, {
-    ...attributes,
-    model: site.file('/words.safetensors', readFileSync(attributes.model)),
-  });
+  const attributes = { expression: 'a red car in the snow', steps: 2, model: 'storybook' };
+  const widget = await openWidget(gpuPage, site, attributes);
   const seen = [];
   for (const backend of ['cpu', 'webgpu']) {
     await setAttributes(widget, { backend });

@@ -8,6 +8,7 @@ import { ROOT } from '../../scripts/site/paths.ts';
 import type { Backend } from '../../www/api/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { canvasPicture, decodePng, NATIVE, nativePicture, type Picture } from './support/pictures.ts';
+import { Playground } from './support/playground.ts';
 import { openWidget, finished, SCRIPT } from './support/widgets.ts';
 
 const FIXTURES = join(ROOT, 'tests', 'fixtures', 'diffusers');
@@ -50,6 +51,39 @@ for (const backend of ['cpu', 'webgpu'] as const) {
     }
   });
 }
+
+for (const backend of ['cpu', 'webgpu'] as const) {
+  test(`a widget composes a PEFT adapter and a second model as the command does, on ${backend}`, async ({ gpuPage, site }) => {
+    test.slow();
+    const attributes = { expression: '(cat @lora OR @twin) AND dog :0.5', guidance: 1.5, ...SETTINGS };
+    const [classes, twin] = [{ 'null-class': '1', labels: 'cat,dog' }, test.info().outputPath('twin.safetensors')];
+    const model = join(FIXTURES, 'classes');
+    execFileSync(NATIVE, ['convert', '--model', model, '--null-class', '0', '--out', twin], { stdio: 'pipe' });
+    const widget = await openWidget(gpuPage, site.mount('/theirs/', FIXTURES), {
+      ...attributes,
+      backend,
+      model: `/theirs/classes/#${new URLSearchParams(classes)}`,
+      with: `lora=/theirs/peft-patterns/ ${site.file('/twin.safetensors', readFileSync(twin))}`,
+    });
+    expect((await finished(widget)).backend).toBe(backend);
+    const { expression, ...options } = attributes;
+    const companions = `lora=${join(FIXTURES, 'peft-patterns')} ${twin}`;
+    expectSame(await canvasPicture(widget), nativePicture(expression, { ...options, ...classes, model, with: companions }), backend);
+  });
+}
+
+test('a folder that is dropped on the playground becomes its model', async ({ page, site }) => {
+  const playground = await Playground.linked(page, site, { expression: 'red', steps: 3 });
+  await playground.finished();
+  // Only the browser's own input can drop a folder.
+  const input = await page.context().newCDPSession(page);
+  const data = { items: [], files: [join(FIXTURES, 'grey')], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await input.send('Input.dispatchDragEvent', { type, x: 200, y: 200, data });
+  }
+  await expect(playground.model.locator('option:checked')).toHaveText('grey');
+  expectSame(await playground.shows(''), nativePicture('', { model: join(FIXTURES, 'grey') }), 'dropped');
+});
 
 test('a widget draws from a converted file', async ({ page, site }, info) => {
   const model = info.outputPath('converted.safetensors');

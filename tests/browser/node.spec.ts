@@ -7,8 +7,8 @@ import { promisify } from 'node:util';
 
 import { DIST, ROOT } from '../../scripts/site/paths.ts';
 import { expect, test } from './support/fixtures.ts';
-import { decodePng, difference, nativePicture, SCENES } from './support/pictures.ts';
-import { QUICK } from './support/widgets.ts';
+import { canvasPicture, decodePng, difference, nativePicture, SCENES } from './support/pictures.ts';
+import { finished, QUICK } from './support/widgets.ts';
 
 const { expression, ...OPTIONS } = QUICK;
 const FLAGS = ['--seed', '3', '--steps', '3'];
@@ -56,6 +56,23 @@ test('`conjoin sample` draws the native command’s sheet and folder', () => {
   expect(readdirSync(output('faces'))).toEqual(['0003.png', '0004.png']);
   const second = decodePng(readFileSync(output('faces/0004.png')));
   expect(difference(second, nativePicture('hat', { model: faces, seed: 4, steps: 3 }))).toBeLessThan(1);
+});
+
+test('`conjoin convert` writes what the native command reads, and `page` and `sample` take adapters', async ({ page }) => {
+  const fixtures = join(ROOT, 'tests', 'fixtures', 'diffusers');
+  const pipeline = ['--model', join(fixtures, 'classes'), '--null-class', '2', '--labels', 'cat,dog'];
+  expect(conjoin('convert', ...pipeline, '--set', 'steps=3', '--out', 'pets.safetensors').status).toBe(0);
+  expect(conjoin('convert', '--model', join(fixtures, 'peft'), '--out', 'mine.safetensors').status).toBe(0);
+  expect(conjoin('convert', ...pipeline, '--out', 'pets.safetensors').stderr).toContain('exists');
+  const native = nativePicture('cat @mine', { model: output('pets.safetensors'), with: output('mine.safetensors') });
+
+  const files = ['cat @mine', '--model', 'pets.safetensors', '--with', 'mine.safetensors'];
+  expect(conjoin('sample', ...files, '--out', 'a.png').status).toBe(0);
+  expect(difference(decodePng(readFileSync(output('a.png'))), native)).toBeLessThan(1);
+  expect(conjoin('page', ...files, '--out', 'a.html').status).toBe(0);
+  await page.goto(pathToFileURL(output('a.html')).href);
+  await finished(page.locator('conjoin-sampler'));
+  expect(difference(await canvasPicture(page.locator('conjoin-sampler')), native)).toBeLessThan(1);
 });
 
 test('it refuses bad input by its cause, and replaces only its own pictures', () => {

@@ -1,18 +1,12 @@
-// The page's side of a model of sentences. It is the same whatever the weights, so one step of training will do.
-import { execFileSync } from 'node:child_process';
+// The page's side of a model of sentences.
 import type { Page } from '@playwright/test';
 
 import { expect, test } from './support/fixtures.ts';
-import { NATIVE } from './support/pictures.ts';
-import { expectSound, Playground } from './support/playground.ts';
+import { expectNative, expectSound, Playground } from './support/playground.ts';
 import type { Site } from './support/site.ts';
 
 async function openStorybook(page: Page, site: Site): Promise<Playground> {
-  const file = test.info().outputPath('storybook.safetensors');
-  const training = ['--world=storybook', '--steps=1', '--batch=1', '--default-steps=2'];
-  execFileSync(NATIVE, ['train', ...training, '--out', file], { stdio: 'pipe' });
-  const playground = await Playground.linked(page, site, { expression: 'red', steps: 1 });
-  await playground.pick(file);
+  const playground = await Playground.linked(page, site, { model: 'storybook', expression: 'a cow', steps: 2 });
   await expect(page.getByRole('group', { name: 'Things' })).toBeVisible();
   return playground;
 }
@@ -45,4 +39,13 @@ test('a wide picture keeps its shape, and its boxes span it', async ({ page, sit
   await playground.drag([0.6, 0.2], [0.9, 0.9]);
   await playground.shows('at night AND a dog IN (0.6, 0.2, 0.9, 0.9)');
   await expect(page).toHaveURL(/width=256/);
+});
+
+test('an adapter is picked like a word, and goes into the embed code', async ({ page, site }) => {
+  const playground = await openStorybook(page, site);
+  await playground.button('@reef').click();
+  expectNative(await playground.shows('a cow AND @reef'), 'a cow AND @reef', { model: 'storybook', with: 'reef', steps: 2 });
+  await playground.view('Why this picture');
+  await playground.button('Share').click();
+  await expect(page.locator('#embed-text')).toHaveValue(/ with="reef" /);
 });

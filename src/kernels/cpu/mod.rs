@@ -35,6 +35,11 @@ impl Kernels for Simd {
         Device::flex()
     }
 
+    /// Not by burn's general way, which would link a conversion between every two types of number.
+    fn upload(&self, values: Vec<f32>, shape: [usize; 4]) -> Tensor<4> {
+        tensor(values, shape)
+    }
+
     fn lay_out(&self, weight: &[f32], shape: ConvShape) -> Tensor<4> {
         let weight = conv::lay_out(weight, shape).into_owned();
         let dims = [1, 1, weight.len() / shape.columns(), shape.columns()];

@@ -57,7 +57,3 @@ export const tinyModel = (): string => written('tiny', 'convert', '--model', joi
 /** The path of a barely trained model of those labels, whose pictures are 24 × 16. */
 export const wideModel = (): string =>
   written('wide', 'train', '--images', join(VERSION_1, 'pictures'), '--size', '24x16', '--steps', '3', '--batch', '2');
-
-/** The path of a storybook model that has the final shape, and next to no training. */
-export const storybookModel = (): string =>
-  written('storybook', 'train', '--world', 'storybook', '--steps', '2', '--batch', '2');

@@ -22,7 +22,9 @@ export const decodeDataUrl = (url: string): Picture => decodePng(Buffer.from(url
 export function nativePng(expression: string, options: Record<string, string | number> = {}): Buffer {
   const folder = mkdtempSync(join(tmpdir(), 'conjoin-'));
   const out = join(folder, 'picture.png');
-  const flags = Object.entries({ model: SCENES, ...options, out }).flatMap(([name, value]) => [`--${name}`, value]);
+  const { with: companions = '', ...rest } = options;
+  const flags = Object.entries({ model: SCENES, ...rest, out }).flatMap(([name, value]) => [`--${name}`, value]);
+  flags.push(...(String(companions).match(/\S+/g) ?? []).flatMap((companion) => ['--with', companion]));
   try {
     execFileSync(NATIVE, ['sample', expression, ...flags.map(String)], { stdio: 'pipe' });
     return readFileSync(out);
@@ -34,8 +36,11 @@ export function nativePng(expression: string, options: Record<string, string | n
 export const nativePicture = (...args: Parameters<typeof nativePng>): Picture => decodePng(nativePng(...args));
 
 /** The native program's picture for what a widget says that it sampled. */
-export function reportedPicture({ expression, seed, settings: { steps, guidance, method, solver } }: Report): Picture {
-  return nativePicture(expression, { seed, steps, guidance, method, solver });
+export function reportedPicture(
+  { expression, seed, settings: { steps, guidance, method, solver } }: Report,
+  model = 'scenes',
+): Picture {
+  return nativePicture(expression, { model, seed, steps, guidance, method, solver });
 }
 
 /** What is on the canvas of a widget. */

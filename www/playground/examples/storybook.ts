@@ -38,10 +38,10 @@ export const STORYBOOK: Example[] = [
   },
   {
     title: 'Adapters',
-    expression: 'an animal @octopus AND @reef',
+    expression: 'an animal @octopus @reef',
     claim: 'shows its adapters',
     caption:
-      'The model was never shown an octopus or a reef. Each `@` names a small change to its weights, learned from a few dozen pictures. Try `AND @tiles`.',
+      'The model was never shown an octopus or a reef. Each `@` names a small change to its weights, learned from a few dozen pictures. Add `@tiles`.',
   },
   {
     title: 'Neglect',
