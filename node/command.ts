@@ -47,7 +47,9 @@ export function fail(error: unknown): void {
 }
 
 export async function runCommand(command: Command, args: string[]): Promise<void> {
-  const texts = Object.fromEntries(['model', 'out', ...command.flags].map((name) => [name, { type: 'string' } as const]));
+  const texts = Object.fromEntries(
+    ['model', 'out', ...command.flags].map((name) => [name, { type: 'string' } as const]),
+  );
   const several = { [command.list]: { type: 'string', multiple: true } } as const;
   const options = { ...texts, ...several, help: { type: 'boolean', short: 'h' } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: command.takesExpression });

@@ -26,7 +26,11 @@ async function check(file: Uint8Array, companions: Files, attributes: Flags): Pr
 
 function html(title: string, model: Uint8Array, companions: Files, settings: Flags): string {
   const files = Object.values(modules).map(({ path }) => ({ path, bytes: readFileSync(inDist(path)) }));
-  const others = Object.entries(companions).map(([name, bytes], index) => ({ name, path: `${index}.safetensors`, bytes }));
+  const others = Object.entries(companions).map(([name, bytes], index) => ({
+    name,
+    path: `${index}.safetensors`,
+    bytes,
+  }));
   const packed = packFiles([...files, ...others, { path: PACKED_MODEL, bytes: model }]);
   const code = packed + readFileSync(inDist('conjoin.js'), 'utf8');
   const named = others.map(({ name, path }) => `${name}=${path}`).join(' ');

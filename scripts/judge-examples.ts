@@ -47,7 +47,12 @@ const adaptersIn = ({ expression }: Example): string => expression.match(/(?<=@)
 
 /** The picture that an example draws at a seed. */
 export const pictureOf = (model: string, example: Example, seed: number): Picture =>
-  nativePicture(example.expression, { ...attributesOf(example), seed, model: fileOf(model), with: adaptersIn(example) });
+  nativePicture(example.expression, {
+    ...attributesOf(example),
+    seed,
+    model: fileOf(model),
+    with: adaptersIn(example),
+  });
 
 function runsFromSandToSnow({ width, height, data }: Picture): boolean {
   const groundAt = (x: number): { red: number; blue: number } => {
@@ -87,7 +92,9 @@ export function judgeExamples(model: string, examples: Example[], seedsFor: (exa
       if (verdicts.has(example)) continue;
       const alike = examples.filter((other) => flagsOf(other).join() === flagsOf(example).join());
       const tasks = `--tasks=${Math.max(...alike.map(seedsFor))}`;
-      const expressions = alike.flatMap(({ expression, claim }) => (claim === ADAPTED ? [] : `--expression=${expression}`));
+      const expressions = alike.flatMap(({ expression, claim }) =>
+        claim === ADAPTED ? [] : `--expression=${expression}`,
+      );
       execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], {
         stdio: 'pipe',
         encoding: 'utf8',

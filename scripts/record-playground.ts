@@ -30,11 +30,11 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
   };
   await camera.develop(4, 1100);
 
-    await click(await centreOf(playground.button('NOT')));
-    await camera.develop(2, 1600);
-    await camera.glide(await centreOf(playground.model));
-    await camera.change(() => playground.model.selectOption('scenes'));
-    await camera.develop(2, 1100);
+  await click(await centreOf(playground.button('NOT')));
+  await camera.develop(2, 1600);
+  await camera.glide(await centreOf(playground.model));
+  await camera.change(() => playground.model.selectOption('scenes'));
+  await camera.develop(2, 1100);
 
   await click(await playground.at([0.72, 0.74]));
   await camera.develop(2, 1100);

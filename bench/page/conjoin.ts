@@ -6,7 +6,7 @@ import type { Sampler } from './sampler.ts';
 /** `checks` stands for burn's stock operations, which only that module has. */
 export type ModuleName = 'cpu' | 'webgpu' | 'checks';
 
-type ChecksEngine = Bindings.Engine & { loadStockModel: Bindings.Engine['loadModel'] };
+type ChecksEngine = Bindings.Engine & { loadStockModel(bytes: Uint8Array): Bindings.Model };
 
 /** A module of pkg/, driven as the engine's worker drives it. */
 export async function openConjoin(module: ModuleName, card: Card): Promise<Sampler> {
@@ -14,7 +14,7 @@ export async function openConjoin(module: ModuleName, card: Card): Promise<Sampl
   await wasm.default();
   const engine = await wasm.Engine.create(new OffscreenCanvas(1, 1));
   const bytes = new Uint8Array(await (await fetch(card.url)).arrayBuffer());
-  const model = module === 'checks' ? (engine as ChecksEngine).loadStockModel(bytes) : engine.loadModel(bytes);
+  const model = module === 'checks' ? (engine as ChecksEngine).loadStockModel(bytes) : engine.loadModel(bytes, [], []);
   let job = model.start('', {}, 0, 1);
   return {
     start(concepts, steps) {

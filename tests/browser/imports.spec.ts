@@ -53,7 +53,10 @@ for (const backend of ['cpu', 'webgpu'] as const) {
 }
 
 for (const backend of ['cpu', 'webgpu'] as const) {
-  test(`a widget composes a PEFT adapter and a second model as the command does, on ${backend}`, async ({ gpuPage, site }) => {
+  test(`a widget composes a PEFT adapter and a second model as the command does, on ${backend}`, async ({
+    gpuPage,
+    site,
+  }) => {
     test.slow();
     const attributes = { expression: '(cat @lora OR @twin) AND dog :0.5', guidance: 1.5, ...SETTINGS };
     const [classes, twin] = [{ 'null-class': '1', labels: 'cat,dog' }, test.info().outputPath('twin.safetensors')];
@@ -68,7 +71,11 @@ for (const backend of ['cpu', 'webgpu'] as const) {
     expect((await finished(widget)).backend).toBe(backend);
     const { expression, ...options } = attributes;
     const companions = `lora=${join(FIXTURES, 'peft-patterns')} ${twin}`;
-    expectSame(await canvasPicture(widget), nativePicture(expression, { ...options, ...classes, model, with: companions }), backend);
+    expectSame(
+      await canvasPicture(widget),
+      nativePicture(expression, { ...options, ...classes, model, with: companions }),
+      backend,
+    );
   });
 }
 

@@ -58,7 +58,9 @@ test('`conjoin sample` draws the native command’s sheet and folder', () => {
   expect(difference(second, nativePicture('hat', { model: faces, seed: 4, steps: 3 }))).toBeLessThan(1);
 });
 
-test('`conjoin convert` writes what the native command reads, and `page` and `sample` take adapters', async ({ page }) => {
+test('`conjoin convert` writes what the native command reads, and `page` and `sample` take adapters', async ({
+  page,
+}) => {
   const fixtures = join(ROOT, 'tests', 'fixtures', 'diffusers');
   const pipeline = ['--model', join(fixtures, 'classes'), '--null-class', '2', '--labels', 'cat,dog'];
   expect(conjoin('convert', ...pipeline, '--set', 'steps=3', '--out', 'pets.safetensors').status).toBe(0);

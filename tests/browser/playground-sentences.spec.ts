@@ -44,7 +44,11 @@ test('a wide picture keeps its shape, and its boxes span it', async ({ page, sit
 test('an adapter is picked like a word, and goes into the embed code', async ({ page, site }) => {
   const playground = await openStorybook(page, site);
   await playground.button('@reef').click();
-  expectNative(await playground.shows('a cow AND @reef'), 'a cow AND @reef', { model: 'storybook', with: 'reef', steps: 2 });
+  expectNative(await playground.shows('a cow AND @reef'), 'a cow AND @reef', {
+    model: 'storybook',
+    with: 'reef',
+    steps: 2,
+  });
   await playground.view('Why this picture');
   await playground.button('Share').click();
   await expect(page.locator('#embed-text')).toHaveValue(/ with="reef" /);

@@ -60,10 +60,7 @@ export class Model extends LoadedModel<ModelInfo> {
 }
 
 /** Calls with the same source share one download, and one copy of the weights in each worker. */
-export async function loadModel(
-  source: ModelSource = 'scenes',
-  options: ModelOptions = {},
-): Promise<Model> {
+export async function loadModel(source: ModelSource = 'scenes', options: ModelOptions = {}): Promise<Model> {
   options.signal?.throwIfAborted();
   const kinds = { ...LOAD_OPTIONS, backend: BACKENDS, with: 'object' } as const;
   const { backend = 'auto', with: others = {}, ...rest } = checkOptions(options, kinds);

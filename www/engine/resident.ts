@@ -29,7 +29,9 @@ export interface NetworkFiles {
 function specOf({ file, companions }: NetworkFiles, until: AbortSignal): ModelSpec {
   const keys = [file.key, ...companions.flatMap(([name, { key }]) => [name, key])];
   const shared = keys.every((key) => typeof key === 'string') ? JSON.stringify(keys) : keys;
-  const others = Promise.all(companions.map(async ([name, it]): Promise<[string, Payload]> => [name, await it.read(until)]));
+  const others = Promise.all(
+    companions.map(async ([name, it]): Promise<[string, Payload]> => [name, await it.read(until)]),
+  );
   const contents = Promise.all([file.read(until), others]).then(([network, companions]) => ({ network, companions }));
   return { key: companions.length === 0 ? file.key : shared, contents };
 }

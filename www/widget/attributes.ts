@@ -85,7 +85,12 @@ export function readRequest(source: Pick<Element, 'getAttribute'>): PictureReque
   return {
     expression: source.getAttribute('expression') ?? '',
     model: read('model', 'string') as string | undefined,
-    with: companionsIn(source.getAttribute('with')?.split(/[,;]?\s+/).filter(Boolean) ?? []),
+    with: companionsIn(
+      source
+        .getAttribute('with')
+        ?.split(/[,;]?\s+/)
+        .filter(Boolean) ?? [],
+    ),
     backend: (read('backend', BACKENDS) ?? 'auto') as BackendChoice,
     options: { ...options, seed: options.seed ?? 0 },
   };

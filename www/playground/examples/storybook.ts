@@ -3,7 +3,7 @@ import type { Example } from './example.ts';
 export const STORYBOOK: Example[] = [
   {
     title: 'AND',
-    expression: 'a purple elephant in the snow AND a little red car',
+    expression: 'a penguin in the snow AND a purple rocket',
     claim: 'holds',
     caption: 'Each sentence pushes the picture its own way, and `AND` adds the pushes. Type your own in the box.',
   },
@@ -22,7 +22,7 @@ export const STORYBOOK: Example[] = [
   },
   {
     title: 'Near words',
-    expression: 'a puppy and a pony by the sea',
+    expression: 'a rooster and a spaceship at dusk',
     view: 'why',
     claim: 'holds',
     caption:
@@ -52,10 +52,10 @@ export const STORYBOOK: Example[] = [
   },
   {
     title: 'Wrong colours',
-    expression: 'a red sheep AND a blue pig AND a yellow cow',
+    expression: 'a green tiger AND a pink zebra AND a blue horse',
     view: 'seeds',
     claim: 'fails',
-    caption: 'No sentence knows of the others, so a colour can land on the wrong animal, or an animal go missing.',
+    caption: 'No sentence knows of the others, so an animal can lose its colour, or go missing.',
   },
   {
     title: 'Fused things',

@@ -17,7 +17,11 @@ const atTime = (time: string): string => `${time === 'day' ? 'by' : 'at'} ${time
 /** The octopus was learned under the words `an animal`. */
 const adapterTerm = (name: string): string => (name === '@octopus' ? `an animal ${name}` : name);
 
-export function sentencePalette(store: Store, { things, colours, places, times }: Lexicon, adapters: string[]): Palette {
+export function sentencePalette(
+  store: Store,
+  { things, colours, places, times }: Lexicon,
+  adapters: string[],
+): Palette {
   let colour = '';
   let latest = withArticle(things[0] ?? '');
   const chips = new Map<string, HTMLElement>();
@@ -57,7 +61,15 @@ export function sentencePalette(store: Store, { things, colours, places, times }
       row('Things', [...things].sort(), (thing) => withArticle(`${colour} ${thing}`.trim())),
       row('Places', places, inPlace, places.map(inPlace)),
       row('Times', times, atTime, times.map(atTime)),
-      ...(adapters.length > 0 ? [row('Adapters', adapters.map((name) => `@${name}`), adapterTerm)] : []),
+      ...(adapters.length > 0
+        ? [
+            row(
+              'Adapters',
+              adapters.map((name) => `@${name}`),
+              adapterTerm,
+            ),
+          ]
+        : []),
     ],
     words: [...things, ...colours, ...places, ...times, ...SMALL_WORDS],
     chosen: () => ({ name: latest }),
