@@ -218,8 +218,10 @@ fn only_a_sum_with_no_position_takes_the_unplaced_guidance() {
     use super::Method::{Grounded, Sum};
     let mut model = scenes();
     (model.defaults.guidance, _) = (1.5, model.defaults.tuned.insert("unplaced_guidance".into(), 4.0));
+    model.defaults.tuned.insert("related_guidance".into(), 3.0);
     for (text, method, guidance, expected) in [
-        ("red cube AND NOT blue left of green", Sum, None, 4.0),
+        ("red cube AND NOT blue", Sum, None, 4.0),
+        ("red cube AND NOT blue left of green", Sum, None, 3.0),
         ("red cube AND blue at (0.5, 0.5)", Sum, None, 1.5),
         ("red cube", Grounded, None, 1.5),
         ("red cube", Sum, Some(2.0), 2.0),

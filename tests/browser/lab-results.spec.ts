@@ -66,7 +66,7 @@ test('the results bear out what the article says of them', () => {
 
   expectAbove(most.interval, most.onceInterval, 'summed relations get there with copies');
   expectAbove(summed[0]?.onceInterval ?? [], most.onceInterval, 'more relations do worse');
-  expect(joint.accuracy, 'asked jointly, the relations hold more often').toBeGreaterThan(most.accuracy);
+  expect(joint.interval[0], 'asked jointly, the relations hold no more surely').toBeLessThan(most.interval[1] ?? NaN);
   expectAbove(joint.interval, joint.onceInterval, 'but there are still copies');
   const summedOnly = cells('only', 'sum').find(({ concepts }) => concepts === most.concepts);
   expectAbove(only.onceInterval, summedOnly?.onceInterval ?? [], 'with ONLY, joint is far ahead of the sum');

@@ -10,6 +10,7 @@ use super::tasks::{Task, Topic};
 use crate::evaluation::results::{markdown, percent, wilson_interval};
 use crate::evaluation::suite::{Suite, sample, share};
 use crate::evaluation::tally::{Finding, Judged, SHEET_PICTURES};
+use crate::expression::Expression;
 use crate::picture::Picture;
 use crate::sampling::{Corrector, Options};
 
@@ -93,10 +94,12 @@ impl Row {
         let excites = matches!(way, Way::SentenceExcited | Way::SummedExcited).then_some(Corrector::AttendAndExcite);
         let options = Options { corrector: excites.or(suite.options.corrector), ..suite.options };
         let drawn = suite.each(&tasks, |model, (text, task), seed| {
-            let (picture, report) = sample(model, &model.parse(text)?, options, seed)?;
+            // A sentence that is refused has failed, whatever the picture of no concept happens to show.
+            let (expression, is_read) = model.parse(text).map_or((Expression::And(Vec::new()), false), |it| (it, true));
+            let (picture, report) = sample(model, &expression, options, seed)?;
             let [strict, reading] = Standard::BOTH.map(|standard| judge::read(&picture, standard));
             let passes = |it: &Reading| {
-                !it.has_smear && it.shows(&task.named) && !task.denied.iter().any(|denied| it.shows(denied))
+                is_read && !it.has_smear && it.shows(&task.named) && !task.denied.iter().any(|denied| it.shows(denied))
             };
             let finding = Finding {
                 passes: passes(&strict),
