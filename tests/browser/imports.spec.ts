@@ -85,9 +85,13 @@ test('a folder that is dropped on the playground becomes its model', async ({ pa
   // Only the browser's own input can drop a folder.
   const input = await page.context().newCDPSession(page);
   const data = { items: [], files: [join(FIXTURES, 'grey')], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await input.send('Input.dispatchDragEvent', { type, x: 200, y: 200, data });
-  }
+  const drag = (type: 'dragEnter' | 'dragOver' | 'drop') =>
+    input.send('Input.dispatchDragEvent', { type, x: 200, y: 200, data });
+  await drag('dragEnter');
+  await drag('dragOver');
+  // The target appears under the pointer, which has to enter it in turn.
+  await expect(page.locator('#drop-target')).toBeVisible();
+  for (const type of ['dragOver', 'dragOver', 'drop'] as const) await drag(type);
   await expect(playground.model.locator('option:checked')).toHaveText('grey');
   expectSame(await playground.shows(''), nativePicture('', { model: join(FIXTURES, 'grey') }), 'dropped');
 });

@@ -113,7 +113,7 @@ test('conjoin-page refuses bad input by its cause, and overwrites nothing', () =
   const cases: [string[], RegExp][] = [
     [['red cuube', '--model', 'scenes'], /did you mean/],
     [['red', '--model', 'short.safetensors'], /cut short/],
-    [['red', '--model', 'absent.safetensors'], /no such file.*absent\.safetensors/],
+    [['red', '--model', 'absent.safetensors'], /absent\.safetensors.*no such file/],
     [['red', '--model', 'scenes', '--steps', '0'], /steps must be/],
     [['red', 'cube', '--model', 'scenes'], /in quotes/],
     [['red', '--model', 'scenes', '--colour', 'x'], /--colour/],

@@ -107,7 +107,8 @@ test('plain HTML and the offline file draw in Firefox', async ({ folder, site })
         picture: widget.shadowRoot?.querySelector('canvas')?.toDataURL() ?? '',
       }));
       if (report === undefined) throw new Error(`${url} failed: ${cause ?? 'it has no report'}`);
-      expect(difference(decodeDataUrl(picture), reportedPicture(report)), url).toBeLessThan(1);
+      const model = url.endsWith('offline.html') ? 'storybook' : 'scenes';
+      expect(difference(decodeDataUrl(picture), reportedPicture(report, model)), url).toBeLessThan(1);
     }
   } finally {
     await browser.close();

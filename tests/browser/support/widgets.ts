@@ -65,8 +65,8 @@ export async function expectError(widget: Locator, message: string | RegExp): Pr
   await expect(widget.getByRole('alert')).toBeVisible();
 }
 
-/** For a widget whose attributes the test did not choose. */
+/** For the playground's widget, on the example that it opens with. */
 export async function expectReportedPicture(widget: Locator): Promise<void> {
-  const expected = reportedPicture(await finished(widget));
+  const expected = reportedPicture(await finished(widget), 'storybook');
   expect(difference(await canvasPicture(widget), expected)).toBeLessThan(1);
 }
