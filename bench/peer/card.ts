@@ -18,7 +18,13 @@ interface Common {
   url: string;
   /** Pictures are square. */
   size: number;
-  sampling: { steps: number; guidance: number; sigmas: [first: number, last: number] };
+  sampling: {
+    steps: number;
+    guidance: number;
+    sigmas: [first: number, last: number];
+    late_sigma?: number;
+    late_guidance?: number;
+  };
   pixels: { ground: number; spread: number };
 }
 

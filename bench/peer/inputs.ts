@@ -30,11 +30,15 @@ function fieldsAt(x: number, y: number, side: number, spot?: Point): number[] {
   return [1, 3 * x - 1.5, 3 * y - 1.5, radii < 5 ? 4 * Math.exp(-(radii ** 2) / 2) : 0];
 }
 
-function ownLevel({ architecture, pixels }: OwnCard, rows: Condition[], sigma: number): Inputs {
+function ownLevel({ architecture, pixels, sampling }: OwnCard, rows: Condition[], sigma: number): Inputs {
   const angles = range(NOISE_FEATURES / 2).map((index) => 0.35 * (index + 1) * Math.log(sigma));
   const noise = angles.flatMap((angle) => [Math.sin(angle) / 2, Math.cos(angle) / 2]);
   const features = rows.flatMap(({ summary }) => [...noise, ...dense(summary, architecture.alphabet.summary)]);
+  const { guidance: full, late_sigma: late = 0, late_guidance: eased = full } = sampling;
+  const guidance = sigma < late ? Math.min(full, eased) : full;
+  const shares = rows.map((_, row) => (row > 0 ? guidance : 1 - guidance * (rows.length - 1)));
   return {
+    shares: input([1, rows.length], shares),
     features: input([rows.length, features.length / rows.length], features),
     noiseFeatures: input([1, NOISE_FEATURES], noise),
     gain: input([1], [1 / Math.hypot(sigma, pixels.spread)]),
@@ -94,10 +98,9 @@ export class PeerInputs {
     };
   }
 
-  #ofConcepts({ architecture: { patch, widths }, sampling: { guidance }, size }: OwnCard): Inputs {
+  #ofConcepts({ architecture: { patch, widths }, size }: OwnCard): Inputs {
     const rows = this.#rows;
-    const shares = rows.map((_, row) => (row > 0 ? guidance : 1 - guidance * (rows.length - 1)));
-    const inputs: Inputs = { shares: input([1, rows.length], shares) };
+    const inputs: Inputs = {};
     for (const level of widths.keys()) {
       inputs[`sharedFields${level}`] = this.#fields((size / patch) >> level, rows.slice(0, 1));
       inputs[`conceptFields${level}`] = this.#fields((size / patch) >> level, rows);
