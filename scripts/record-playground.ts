@@ -31,10 +31,10 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
   await camera.develop(3, 1100);
 
   await click(await centreOf(playground.button('NOT')));
-  await camera.develop(1, 1600);
+  await camera.develop(0, 1600);
   await camera.glide(await centreOf(playground.model));
   await camera.change(() => playground.model.selectOption('scenes'));
-  await camera.develop(1, 1100);
+  await camera.develop(0, 1100);
 
   await click(await playground.at([0.72, 0.74]));
   await camera.develop(2, 1100);
@@ -46,7 +46,7 @@ async function perform(page: Page, url: string): Promise<Shot[]> {
   await camera.develop(2, 1300);
 
   await click(await centreOf(playground.button('Layout')));
-  await camera.develop(1, 2600);
+  await camera.develop(0, 2600);
   return camera.shots;
 }
 

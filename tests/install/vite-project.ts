@@ -21,7 +21,7 @@ const FILES = {
     document.title = report.expression;
     document.querySelector('conjoin-sampler')?.addEventListener('done', ({ detail }) => detail.seed.toFixed());
     // @ts-expect-error: the types know the solvers.
-    model.sample('red', { solver: 'euler' });`,
+    export const mistaken = () => model.sample('red', { solver: 'euler' });`,
 };
 
 async function expectDrawn(page: Page, url: string): Promise<void> {
