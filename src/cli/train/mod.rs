@@ -116,8 +116,8 @@ impl DefaultArguments {
 
 /// What a run goes on from.
 enum Start {
-    Checkpoint(Checkpoint),
-    Model(ModelFile),
+    Checkpoint(Box<Checkpoint>),
+    Model(Box<ModelFile>),
     Nothing,
 }
 
@@ -161,7 +161,7 @@ impl RunArguments {
         if !self.resume {
             run.check_unused()?;
             let init = self.init.as_deref().map(models::load_file).transpose()?;
-            return Ok((run, init.map_or(Start::Nothing, |(file, _)| Start::Model(file))));
+            return Ok((run, init.map_or(Start::Nothing, |(file, _)| Start::Model(file.into()))));
         }
         let checkpoint = run.resume()?;
         match &checkpoint.progress.source {
@@ -169,7 +169,7 @@ impl RunArguments {
             None => eprintln!("note: this checkpoint is of version 1, and does not say what it was trained on"),
         }
         self.images.resume(checkpoint.progress.source.as_ref());
-        Ok((run, Start::Checkpoint(checkpoint)))
+        Ok((run, Start::Checkpoint(checkpoint.into())))
     }
 
     /// The size of the pictures to train on, if anything but they decides it.
@@ -202,7 +202,7 @@ impl RunArguments {
                 let plan = &mut checkpoint.progress.plan;
                 (plan.budget, plan.rate) = (budget.unwrap_or(plan.budget), self.rate.unwrap_or(plan.rate));
                 checkpoint.add_helpers(objective);
-                checkpoint
+                *checkpoint
             }
             Start::Model(file) if self.preset.is_some() => {
                 let mut larger = fresh.architecture.clone();
