@@ -11,8 +11,7 @@ import { stepGraph, type StepGraph } from './peer/network.ts';
 import { type GraphForm, graphPath } from './peer/setups.ts';
 
 export const IMPORTED = 'google/ddpm-cifar10-32';
-const isShipped = (name: string): boolean => existsSync(join(ROOT, 'models', `${name}.safetensors`));
-export const MODELS = [...['scenes', 'storybook'].filter(isShipped), IMPORTED];
+export const MODELS = ['scenes', 'storybook', IMPORTED];
 
 /** It is downloaded and converted once. */
 function importedPath(): string {

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { SEEDS } from '../www/playground/examples/index.ts';
-import { JUDGED, judgeExamples } from './judge-examples.ts';
+import { SEEDS, SHIPPED_EXAMPLES } from '../www/playground/examples/index.ts';
+import { judgeExamples } from './judge-examples.ts';
 import { WWW } from './site/paths.ts';
 
 /** Those that "More seeds" shows first. */
@@ -12,7 +12,7 @@ const TRIED = 12;
 const FEWEST = 3;
 
 const wanted = process.argv.slice(2);
-for (const [model, examples] of JUDGED) {
+for (const [model, examples] of Object.entries(SHIPPED_EXAMPLES)) {
   if (wanted.length > 0 && !wanted.includes(model)) continue;
   const verdicts = judgeExamples(model, examples, () => TRIED);
   const chosen = examples.map(({ title, claim }, index) => {

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 
 import { NATIVE, nativePicture, type Picture } from '../tests/browser/support/pictures.ts';
 import type { Claim, Example } from '../www/playground/examples/example.ts';
-import { SHIPPED_EXAMPLES } from '../www/playground/examples/index.ts';
 import { attributeOf } from '../www/widget/attributes.ts';
 import { ROOT } from './site/paths.ts';
 
@@ -40,8 +39,6 @@ const CHECKS: Record<Exclude<Claim, typeof PANORAMA>, (picture: Judged) => boole
   fails: ({ passes, byOutline = passes }) => !byOutline,
   'fails or has copies': ({ once }) => once === false,
 };
-
-export const JUDGED = Object.entries(SHIPPED_EXAMPLES);
 
 const adaptersIn = ({ expression }: Example): string => expression.match(/(?<=@)\w+/g)?.join(' ') ?? '';
 

@@ -96,10 +96,10 @@ pub fn load_network(source: &Source, kernels: Box<dyn Kernels>) -> Result<Model>
     Model::network(&source.bytes()?, kernels).with_context(|| source.name().to_owned())
 }
 
-/// One of Conjoin's own networks, to train on or from, and the hash of its file.
-pub fn load_file(source: &str) -> Result<(ModelFile, String)> {
+/// One of Conjoin's own networks, to train on or from, and the bytes of its file.
+pub fn load_file(source: &str) -> Result<(ModelFile, Cow<'static, [u8]>)> {
     let bytes = Source::of(source).bytes()?;
     let is_imported = diffusers::KIND.0.matches(&bytes);
     ensure!(!is_imported, "{source} is a diffusers model, and only Conjoin's own can be trained on: distill it first");
-    Ok((ModelFile::from_bytes(&bytes).with_context(|| source.to_owned())?, model::hash(&bytes)))
+    Ok((ModelFile::from_bytes(&bytes).with_context(|| source.to_owned())?, bytes))
 }

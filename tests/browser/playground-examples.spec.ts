@@ -1,6 +1,6 @@
-import { attributesOf, JUDGED, judgeExamples, pictureOf } from '../../scripts/judge-examples.ts';
+import { attributesOf, judgeExamples, pictureOf } from '../../scripts/judge-examples.ts';
 import type { Example } from '../../www/playground/examples/example.ts';
-import { OPENING, stateOf } from '../../www/playground/examples/index.ts';
+import { OPENING, SHIPPED_EXAMPLES, stateOf } from '../../www/playground/examples/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import { difference } from './support/pictures.ts';
 import { Playground } from './support/playground.ts';
@@ -12,7 +12,7 @@ test('a picture is there on arrival', async ({ page, site }) => {
   await expect(page.locator('#ran')).toHaveText(/Drawn on CPU by the \w+ method/, { useInnerText: true });
 });
 
-for (const [model, examples] of JUDGED) {
+for (const [model, examples] of Object.entries(SHIPPED_EXAMPLES)) {
   const seedOf = (example: Example): number => stateOf(model, example, 'why').seed;
 
   test(`the judge finds that each example of ${model} bears out its caption`, () => {

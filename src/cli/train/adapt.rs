@@ -8,7 +8,7 @@ use super::RunArguments;
 use crate::cli::models;
 use crate::files;
 use crate::kernels::cpu::Simd;
-use crate::model::Model;
+use crate::model::{self, Model};
 use crate::training::adaptation::Adaptation;
 use crate::training::source::Source;
 use crate::worlds::labels::captioned::Captioned;
@@ -19,8 +19,8 @@ const BATCH: u16 = 16;
 
 pub(super) fn run(name: &str, mut arguments: RunArguments) -> Result<()> {
     ensure!(!files::are_same(Path::new(name), &arguments.out), "--out would overwrite the model: choose another");
-    let ((base, hash), bytes) = (&models::load_file(name)?, &models::Source::of(name).bytes()?);
-    let mut source = Source { adapted: Some(hash.clone()), ..Source::default() };
+    let (base, bytes) = &models::load_file(name)?;
+    let mut source = Source { adapted: Some(model::hash(bytes)), ..Source::default() };
     let (run, start) = arguments.start(&source)?;
     if !arguments.resume {
         arguments.steps = arguments.steps.or(arguments.minutes.is_none().then_some(STEPS));
