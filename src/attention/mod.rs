@@ -20,8 +20,9 @@ use crate::sampling::tiles::Canvas;
 
 /// The most words of one concept that have a map: a head's values have this many channels.
 pub const MAX_MAPS: usize = HEAD_WIDTH;
-/// A finished picture is shown to the network under this much noise, where it still needs the words.
-const SIGMA: f32 = 6.0;
+/// A finished picture is shown to the network under this much noise, where it still needs the words. With
+/// twice as much, it no longer finds one thing in eight.
+const SIGMA: f32 = 3.0;
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

@@ -4,11 +4,17 @@ use crate::kernels::cpu::Simd;
 use crate::model::Model;
 use crate::networks::tests::with_random_weights;
 use crate::networks::{Architecture, Card};
+use crate::random::Random;
 use crate::sampling::{Corrector, Options};
 use crate::training::examples::Examples;
 use crate::training::presets::Preset;
 use crate::wait;
+use crate::worlds::storybook::caption::{Caption, Mention};
+use crate::worlds::storybook::encoding::Window;
 use crate::worlds::storybook::examples::Pages;
+use crate::worlds::storybook::kinds::Kind;
+use crate::worlds::storybook::render::render;
+use crate::worlds::storybook::scene::Scene;
 
 /// A small network that reads sentences, with random weights.
 fn model() -> Model {
@@ -53,4 +59,22 @@ fn exciting_lowers_its_loss() {
     let [before, after] =
         [before, &after].map(|it| wait(excitement.loss(&model, it, 20.0)).unwrap().into_scalar::<f32>());
     assert!(after < before, "{before} to {after}");
+}
+
+#[test]
+fn a_things_word_looks_at_that_thing() {
+    let model = Model::network(include_bytes!("../../models/storybook.safetensors"), Box::new(Simd)).unwrap();
+    let (random, mut hits) = (&mut Random::new(&[1]), 0);
+    for (one, other) in Kind::all().zip(Kind::all().cycle().skip(20)) {
+        let caption = Caption { mentions: vec![Mention::of(one), Mention::of(other)], ..Caption::default() };
+        let scene = Scene::given(&caption, Window::default(), random);
+        let sample: Vec<_> = render(&scene).into_iter().map(|pixel| model.pixels().unwrap().encode(pixel)).collect();
+        let text = format!("a {} and a {}", one.facts().word, other.facts().word);
+        let maps = wait(super::word_maps(&model, &model.parse(&text).unwrap().concepts(), &sample)).unwrap();
+        let peak = maps[0].values.iter().position(|&value| value == 1.0).unwrap();
+        let peak = [peak % 8, peak / 8].map(|cell| (cell as f32 + 0.5) / 8.0);
+        let centre = scene.things.iter().find(|thing| thing.kind == one).unwrap().centre();
+        hits += usize::from((0..2).all(|axis| (peak[axis] - centre[axis]).abs() <= 3.0 / 16.0));
+    }
+    assert!(hits >= 48, "{hits} of 53");
 }
