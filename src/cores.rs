@@ -1,11 +1,22 @@
 //! Work shared among the machine's cores.
 
+use std::cell::Cell;
 use std::sync::Mutex;
+
+thread_local! {
+    /// Whether this thread is one of several that share some work.
+    static IS_SHARING: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Set `CONJOIN_THREADS` to use fewer than all.
 pub fn count() -> usize {
     let chosen = std::env::var("CONJOIN_THREADS").ok().and_then(|text| text.parse().ok());
     chosen.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+}
+
+/// The cores that this thread may give work to: its own alone, if the others are at work beside it.
+pub fn spare() -> usize {
+    if IS_SHARING.get() { 1 } else { count() }
 }
 
 /// The results of `work`, in the order of the items. Each core takes the next item when it is free.
@@ -28,7 +39,10 @@ pub fn map_with<Tools, Item, Outcome: Send>(
     let queue = Mutex::new(items.enumerate());
     let worker = || {
         let (tools, next) = (tools(), || queue.lock().expect("taking an item does not panic").next());
-        std::iter::from_fn(next).map(|(place, item)| (place, work(&tools, item))).collect::<Vec<_>>()
+        let was_sharing = IS_SHARING.replace(IS_SHARING.get() || threads > 1);
+        let outcomes = std::iter::from_fn(next).map(|(place, item)| (place, work(&tools, item))).collect::<Vec<_>>();
+        IS_SHARING.set(was_sharing);
+        outcomes
     };
     let mut outcomes = std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(worker)).collect();
@@ -54,5 +68,11 @@ mod tests {
             10 * item
         };
         assert_eq!(super::map_with(3, 0..6, || (), work), [0, 10, 20, 30, 40, 50]);
+    }
+
+    #[test]
+    fn shared_work_is_not_shared_again() {
+        assert_eq!(super::map_with(2, 0..2, || (), |(), _| super::spare()), [1, 1]);
+        assert_eq!(super::map_with(2, 0..1, || (), |(), _| super::spare()), [super::count()]);
     }
 }

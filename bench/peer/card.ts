@@ -1,5 +1,11 @@
 // What both sides of the benchmark know of a model. It is plain data, so that it can be sent to a page.
 
+export interface MemoryShape {
+  subjects: number;
+  parts: number;
+  palettes: number;
+}
+
 export interface Architecture {
   width: number;
   height: number;
@@ -11,6 +17,7 @@ export interface Architecture {
   alphabet: { summary: number; token: number; tokens: number };
   reader: [width: number, layers: number];
   expansion: number;
+  memory?: MemoryShape;
 }
 
 interface Common {

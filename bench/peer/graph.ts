@@ -65,8 +65,12 @@ export class Graph {
     return shape ? this.reshape(value, shape) : value;
   }
 
+  integers(values: number[]): string {
+    return this.#store(DataType.INT64, [values.length], BigInt64Array.from(values, BigInt));
+  }
+
   reshape(value: string, dims: number[]): string {
-    return this.node('Reshape', [value, this.#store(DataType.INT64, [dims.length], BigInt64Array.from(dims, BigInt))]);
+    return this.node('Reshape', [value, this.integers(dims)]);
   }
 
   transpose(value: string, perm: number[]): string {

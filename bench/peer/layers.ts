@@ -102,9 +102,12 @@ export class Layers {
     return { value, rows: input.rows, side, channels: columns };
   }
 
-  /** Each cell becomes a patch. */
   up(input: Maps, layer: string, patch: number): Maps {
-    const { value, rows, side, channels } = this.conv(input, layer, 1);
+    return this.spread(this.conv(input, layer, 1), patch);
+  }
+
+  /** Each cell becomes a patch. */
+  spread({ value, rows, side, channels }: Maps, patch: number): Maps {
     const spread = this.#channelsFirst(value, (maps) => this.graph.node('DepthToSpace', [maps], { blocksize: patch }));
     return { value: spread, rows, side: side * patch, channels: channels / patch ** 2 };
   }

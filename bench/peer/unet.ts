@@ -2,6 +2,7 @@
 import type { OwnCard } from './card.ts';
 import { FIELDS } from './inputs.ts';
 import { Layers, type Maps, type Tokens, type Vectors } from './layers.ts';
+import { recall } from './memory.ts';
 import { conditionsOf, dense } from './workload.ts';
 
 function selfAttention(layers: Layers, tokens: Tokens, name: string): Vectors {
@@ -32,7 +33,7 @@ function readTokens({ graph, file }: Layers, card: OwnCard, concepts: number): [
 
 export function composedUnet(layers: Layers, card: OwnCard, picture: Maps, concepts: number): string {
   const { graph } = layers;
-  const { patch, widths, blocks, attention, shared, alphabet, expansion } = card.architecture;
+  const { patch, widths, blocks, attention, shared, alphabet, expansion, memory } = card.architecture;
   const [rows, coarsest] = [1 + concepts, widths.length - 1];
   if (card.size % (patch << coarsest) !== 0) throw new Error("the peer's graph does not pad pictures");
   const embedding = layers.silu(layers.linear({ value: graph.input('features'), rows }, 'embed'));
@@ -77,6 +78,8 @@ export function composedUnet(layers: Layers, card: OwnCard, picture: Maps, conce
 
   const decoded = descend(layers.conv(picture, 'stem', patch, { stride: patch }), 0);
   const expanded = expansion > 0 ? layers.silu(layers.conv(decoded, 'expand', 1)) : decoded;
-  const predictions = graph.reshape(layers.up(expanded, 'head', patch).value, [rows, -1]);
+  const drawn = layers.conv(expanded, 'head', 1);
+  const patches = memory ? recall(layers, memory, drawn, decoded) : drawn;
+  const predictions = graph.reshape(layers.spread(patches, patch).value, [rows, -1]);
   return graph.reshape(graph.node('MatMul', [graph.input('shares'), predictions]), layers.dims(picture));
 }

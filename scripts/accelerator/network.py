@@ -13,6 +13,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 HEAD_WIDTH = 16
 LENGTH_FLOOR = 1e-4
+MAPS = 8
 
 
 @dataclass
@@ -139,12 +140,34 @@ class UNet:
         blocks = range(self.architecture["shared"], self.middle_end)
         return self.advance(replace(trunk, table=table), blocks, told.fields, tokens)
 
-    def decode(self, middle: Flow, told: Told) -> Tensor:
+    def choices(self, keys: Tensor) -> list[Tensor]:
+        """The logits of a memory's subjects (and then of none), of its parts and of its palettes."""
+        sizes = [self.architecture["memory"][name] for name in ("subjects", "parts", "palettes")]
+        return list(keys[..., : sum(sizes) + 1].float().split([sizes[0] + 1, *sizes[1:]], -1))
+
+    def recall(self, pictures: Tensor, keys: Tensor) -> Tensor:
+        side, (subjects, parts, palettes) = self.architecture["patch"], (it.softmax(-1) for it in self.choices(keys))
+        chances, (subject, part, palette) = zip(*(it.max(-1) for it in (subjects[..., :-1], parts, palettes)))
+        first, second, third = ((2 * chance - 1).relu()[..., None, None] for chance in chances)
+        patches = self.weights["memory.patches.weight"].view(-1, side * side * MAPS)
+        maps = functional.embedding(subject * parts.shape[-1] + part, patches).unflatten(-1, (-1, MAPS))
+        mixtures = functional.embedding(palette, self.weights["memory.palettes.weight"].view(-1, 3 * MAPS))
+        colours = maps @ mixtures.unflatten(-1, (3, MAPS)).mT
+        layer = first * second * third * torch.cat([colours, maps[..., :1]], -1)
+        layer = layer.unflatten(3, (side, side)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
+        return pictures + layer[..., :3] - layer[..., 3:] * pictures
+
+    def decode(self, middle: Flow, told: Told) -> tuple[Tensor, Tensor | None]:
+        """The clean pictures, and the keys of the memory if there is one."""
         flow = self.advance(middle, range(self.middle_end, len(self.stages)), told.fields)
         cells = self.move(flow, range(self.stages[-1] + 1, 2 * self.coarsest + 1)).cells
-        if self.architecture["expansion"]:
-            cells = functional.silu(self.point("expand", cells))
-        return self.up("head", cells, self.architecture["patch"])
+        wide = functional.silu(self.point("expand", cells)) if self.architecture["expansion"] else cells
+        drawn = self.up("head", wide, self.architecture["patch"])
+        if "memory" not in self.architecture:
+            return drawn, None
+        hidden = functional.silu(self.square("memory.hidden", cells) + self.weights["memory.hidden.bias"])
+        keys = self.point("memory.keys", hidden)
+        return self.recall(drawn, keys), keys
 
     def logits(self, cells: Tensor, features: Tensor) -> Tensor:
         query = self.point("verdict.query", features[:, None, :16])

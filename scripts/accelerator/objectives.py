@@ -1,4 +1,4 @@
-"""The twins of `src/training/denoising.rs` and `distillation.rs`. Each gives the parts of its loss."""
+"""The twins of `src/training/denoising.rs`, `addressing.rs` and `distillation.rs`. Each gives the parts of its loss."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn import functional
 
 NONE, CONDITION, PROBE = None, 0, 1
+NO_WINNER = 255
 
 
 @torch.compile(dynamic=False)
-def noised(pixels: Tensor, noise: Tensor, sigma: Tensor, gain: Tensor, ground: float) -> tuple[Tensor, Tensor]:
-    clean = 2 * (pixels / 255 - ground)
-    return clean, (clean + sigma[:, None, None, None] * noise) * gain[:, None, None, None]
+def noised(pixels: Tensor, shown: Tensor, noise: Tensor, sigma: Tensor, gain: Tensor, ground: float) -> tuple[Tensor, Tensor]:
+    return 2 * (pixels / 255 - ground), (2 * (shown / 255 - ground) + sigma[:, None, None, None] * noise) * gain[:, None, None, None]
 
 
 @torch.compile(dynamic=False)
@@ -35,7 +35,7 @@ class Batch:
         self.record, self.architecture = record, card["architecture"]
         sigma, gain, self.weight, self.probe_weight, self.holds = record["numbers"].unbind(1)
         draws = torch.randn_like(record["pixels"], dtype=torch.float32)
-        self.clean, self.scaled = noised(record["pixels"], draws, sigma * noise, gain, card["pixels"]["ground"])
+        self.clean, self.scaled = noised(record["pixels"], record["shown"], draws, sigma * noise, gain, card["pixels"]["ground"])
 
     def told(self, rows: list[int | None], dtype: torch.dtype) -> Told:
         """These rows of each picture in turn."""
@@ -60,27 +60,35 @@ class Batch:
         return functional.binary_cross_entropy_with_logits(logits, truths, self.probe_weight)
 
 
-def predict(unet: UNet, batch: Batch) -> tuple[Tensor, Tensor, list[Tensor]]:
-    """The squared errors under the conditions, the probes' logits, and the cells that the side task reads."""
+def predict(unet: UNet, batch: Batch) -> tuple[Tensor, Tensor, list[Tensor], Tensor | None]:
+    """The squared errors under the conditions, the probes' logits, the cells that the side task reads, and the keys."""
     trunk, both, told = batch.through_middle(unet, [CONDITION, PROBE])
     own, probed = both.cells.unflatten(0, (-1, 2)).unbind(1)
     middle = Flow(own.contiguous(), trunk.skips, both.table[::2])
-    denoised = unet.decode(middle, replace(told, fields=[fields[::2].contiguous() for fields in told.fields]))
-    return mean_squares(denoised, batch.clean), unet.logits(probed, told.features[1::2]), [trunk.cells, middle.cells]
+    denoised, keys = unet.decode(middle, replace(told, fields=[fields[::2].contiguous() for fields in told.fields]))
+    return mean_squares(denoised, batch.clean), unet.logits(probed, told.features[1::2]), [trunk.cells, middle.cells], keys
+
+
+def addressing(unet: UNet, keys: Tensor, winners: Tensor) -> Tensor:
+    likelihoods = torch.cat([logits.log_softmax(-1) for logits in unet.choices(keys)], -1).flatten(1, 2)
+    is_wanted = winners != NO_WINNER
+    return -(likelihoods.gather(2, winners.long() * is_wanted) * is_wanted).sum(2).mean()
 
 
 def denoising(unet: UNet, batch: Batch, header: dict[str, Any]) -> list[Tensor]:
-    errors, logits, cells = predict(unet, batch)
+    errors, logits, cells, keys = predict(unet, batch)
     parts = [(errors * batch.weight).mean(), header["constants"]["probe"] * batch.probe_loss(logits, batch.holds)]
     for (head, _, channels), read in zip(header["helpers"], cells):
         parts.append(channels * mean_squares(unet.point(head, read), batch.record[head].float()).mean())
+    if keys is not None:
+        parts.append(header["constants"]["addressing"] * addressing(unet, keys, batch.record["winners"]))
     return parts
 
 
 def distillation(unet: UNet, teacher: UNet, batch: Batch, header: dict[str, Any]) -> list[Tensor]:
     def answers(network: UNet) -> tuple[Tensor, Tensor]:
         _, middle, told = batch.through_middle(network, [NONE, CONDITION, PROBE])
-        rows = network.decode(middle, told).flatten(1).unflatten(0, (-1, 3))
+        rows = network.decode(middle, told)[0].flatten(1).unflatten(0, (-1, 3))
         return rows, network.logits(middle.cells[2::3], told.features[2::3])
 
     with torch.no_grad():

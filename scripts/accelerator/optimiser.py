@@ -7,6 +7,7 @@ from torch import Tensor
 
 MUON_RATE, MUON_MOMENTUM, WEIGHT_DECAY = 0.01, 0.95, 0.03
 ADAM_RATE, ADAM_BETAS = 0.002, (0.9, 0.99)
+TABLE_RATE, SHRINKAGE = 0.012, 0.025
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -29,6 +30,11 @@ class Optimiser:
         self.average = self.flat.detach().clone()
         self.momentum, self.variance = torch.zeros_like(self.average), torch.zeros_like(self.average)
         self.steps, self.rate = torch.zeros((), device=device), torch.zeros((), device=device)
+        self.adam_rates, self.cuts = torch.full_like(self.average, ADAM_RATE), torch.zeros_like(self.average)
+        if "memory.patches.weight" in weights:
+            self.named(self.adam_rates)["memory.patches.weight"].fill_(TABLE_RATE)
+            self.named(self.adam_rates)["memory.palettes.weight"].fill_(TABLE_RATE)
+            self.named(self.cuts)["memory.patches.weight"].fill_(TABLE_RATE * SHRINKAGE)
 
     def named(self, flat: Tensor) -> dict[str, Tensor]:
         parts = flat.split([shape.numel() for shape in self.shapes.values()])
@@ -47,5 +53,6 @@ class Optimiser:
         first, second = ADAM_BETAS
         momentum = self.momentum[end:].lerp_(gradient[end:], 1 - first) / (1 - first**self.steps)
         variance = self.variance[end:].lerp_(gradient[end:].square(), 1 - second) / (1 - second**self.steps)
-        weight[end:] -= momentum / (variance.sqrt() + 1e-8) * (self.rate * ADAM_RATE)
+        weight[end:] -= momentum / (variance.sqrt() + 1e-8) * (self.rate * self.adam_rates[end:])
+        weight -= weight.clamp(-self.rate * self.cuts, self.rate * self.cuts)
         self.average.lerp_(weight, 1 - (1 - 1 / self.steps) ** 18)

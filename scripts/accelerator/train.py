@@ -49,7 +49,7 @@ def check(unet: UNet, card: dict[str, Any], pool: Pool) -> None:
     """The twin must compute what Conjoin does."""
     first = pool.take(torch.zeros(1, dtype=torch.long, device=pool.rings.device))
     with torch.no_grad(), torch.compiler.set_stance("force_eager"):
-        errors, logits, _ = objectives.predict(unet, objectives.Batch(first, card, noise=0))
+        errors, logits, *_ = objectives.predict(unet, objectives.Batch(first, card, noise=0))
     # The feed rounds pixels and features, which Conjoin's own answer does not.
     error, logit = pool.header["answer"]
     torch.testing.assert_close(errors.item(), error, rtol=0.03, atol=2e-5)

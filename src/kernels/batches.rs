@@ -1,4 +1,4 @@
-//! Keeps a network's tensors within what a device allows, however many samples there are.
+//! Cuts a network's samples into parts: to keep its tensors within what a device allows, and to give every core work.
 
 use burn::tensor::Tensor;
 
@@ -19,11 +19,33 @@ pub fn in_batches(
     if count <= batch {
         return predict(samples);
     }
-    let parts = (0..count).step_by(batch).map(|first| predict(&kernels.rows(samples, first..count.min(first + batch))));
-    let join = |before: Vec<_>, part: Vec<_>| {
+    join(kernels, parts(kernels, samples, batch).iter().map(predict))
+}
+
+/// Runs `predict` on a share of the samples for each spare core, and joins each of its results along the rows.
+pub fn on_spare_cores(
+    kernels: &dyn Kernels,
+    samples: &Tensor<4>,
+    predict: impl Fn(&dyn Kernels, &Tensor<4>) -> Vec<Tensor<4>> + Sync,
+) -> Vec<Tensor<4>> {
+    #[cfg(feature = "cli")]
+    if let (Some(shared), count @ 2..) = (kernels.for_threads(), samples.dims()[0]) {
+        let shares = parts(kernels, samples, count.div_ceil(crate::cores::spare()));
+        return join(kernels, crate::cores::map(shares, |share| predict(shared, &share)).into_iter());
+    }
+    predict(kernels, samples)
+}
+
+fn parts(kernels: &dyn Kernels, samples: &Tensor<4>, size: usize) -> Vec<Tensor<4>> {
+    let count = samples.dims()[0];
+    (0..count).step_by(size).map(|first| kernels.rows(samples, first..count.min(first + size))).collect()
+}
+
+fn join(kernels: &dyn Kernels, parts: impl Iterator<Item = Vec<Tensor<4>>>) -> Vec<Tensor<4>> {
+    let append = |before: Vec<_>, part: Vec<_>| {
         before.iter().zip(&part).map(|(before, part)| kernels.concatenate(before, part, 0)).collect()
     };
-    parts.reduce(join).expect("more than one batch")
+    parts.reduce(append).expect("there is a sample")
 }
 
 #[cfg(test)]

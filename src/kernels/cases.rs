@@ -3,7 +3,9 @@
 use burn::tensor::Tensor;
 
 use super::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, Kernels, MODULATION_TERMS};
-use super::{Modulation, Norm, PaneOperation, Panes, Resampling, Steering, Window, guidance};
+use super::{
+    MAPS, Memory, MemoryShape, Modulation, Norm, PaneOperation, Panes, Resampling, Steering, Window, guidance,
+};
 use crate::random::Random;
 
 pub type Case = Box<dyn Fn(&dyn Kernels) -> Tensor<4>>;
@@ -147,6 +149,36 @@ impl AttentionCase {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct RecallCase {
+    side: usize,
+    /// Of the keys: with little, few cells are sure, and with much their exponentials would overflow.
+    spread: f32,
+}
+
+impl RecallCase {
+    pub const ALL: [Self; 2] = [Self { side: 8, spread: 3.0 }, Self { side: 2, spread: 60.0 }];
+    const SHAPE: MemoryShape = MemoryShape { subjects: 5, parts: 6, palettes: 3 };
+
+    /// Pictures, keys, patches, palettes.
+    pub fn operands(self, kernels: &dyn Kernels) -> Vec<Tensor<4>> {
+        let (random, shape, keys) = (&mut Random::new(&[5]), Self::SHAPE, [2, 5, 7, Self::SHAPE.keys()]);
+        let table = |lines: usize| ConvShape { window: Window::Table, inputs: lines, outputs: MAPS };
+        let [patches, palettes] = [table(shape.subjects * shape.parts * self.side.pow(2)), table(3 * shape.palettes)];
+        vec![
+            noise(kernels, [2, 5 * self.side, 7 * self.side, 3], random),
+            kernels.upload(normals(keys.iter().product(), self.spread, random), keys),
+            kernels.lay_out(&normals(patches.inputs * MAPS, 1.0, random), patches),
+            kernels.lay_out(&normals(palettes.inputs * MAPS, 1.0, random), palettes),
+        ]
+    }
+
+    pub fn run(kernels: &dyn Kernels, operands: &[Tensor<4>]) -> Tensor<4> {
+        let [pictures, keys, patches, palettes] = operands else { unreachable!("four operands") };
+        kernels.recall(pictures, keys, Memory { shape: Self::SHAPE, patches, palettes })
+    }
+}
+
 /// The input's mean is far larger than its spread.
 fn norm_case(kernels: &dyn Kernels, dims: [usize; 4], groups: usize, scale_shift: Option<bool>) -> Tensor<4> {
     let (random, channels) = (&mut Random::new(&[8]), dims[3]);
@@ -191,6 +223,9 @@ pub fn all() -> Vec<(String, Case)> {
     }
     for case in AttentionCase::all() {
         cases.push((format!("{case:?}"), Box::new(move |kernels| case.run(kernels, &case.operands(kernels)))));
+    }
+    for case in RecallCase::ALL {
+        cases.push((format!("{case:?}"), Box::new(move |kernels| RecallCase::run(kernels, &case.operands(kernels)))));
     }
     let norms = [([2, 9, 11, 32], 8, None), ([4, 3, 5, 12], 4, Some(false)), ([4, 6, 2, 6], 1, Some(true))];
     for case @ (dims, groups, scale_shift) in norms {

@@ -21,7 +21,7 @@ use super::layers::{Norm, Resampling, Steering, interleaved, joined};
 use super::shader::{LAYER, Shader, WORKGROUP};
 pub use super::tile::Tile;
 use super::{AttentionShape, Conv, ConvShape, DeviceError, Download, Fusion, Guide, Kernels, Move, Update, Window};
-use super::{PaneOperation, Panes};
+use super::{Memory, PaneOperation, Panes};
 
 #[derive(Clone)]
 pub struct Wgsl {
@@ -161,6 +161,9 @@ impl Kernels for Wgsl {
     /// As 4×4 blocks, each of which WGSL reads as a matrix from four inputs to four outputs. The last blocks are
     /// filled up with rows of zeros, and with copies of the last column.
     fn lay_out(&self, weight: &[f32], shape: ConvShape) -> Tensor<4> {
+        if shape.window == Window::Table {
+            return self.upload(weight.to_vec(), [1, 1, shape.inputs, shape.outputs]);
+        }
         let (columns, dims) = (shape.columns(), [shape.depth().div_ceil(4), shape.columns().div_ceil(4), 4, 4]);
         let mut blocks = vec![[0.0; 4]; dims[0] * dims[1] * 4];
         for (row, line) in weight.chunks_exact(columns).enumerate() {
@@ -205,6 +208,19 @@ impl Kernels for Wgsl {
         let shader = Shader::Attend { shape, cells, strides: [query_stride, from[3]] };
         let buffers = [handle(queries), handle(context), extent, handle(&output)];
         self.launch(shader, cells * shape.width / shape.head_width, rows, buffers);
+        output
+    }
+
+    fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4> {
+        let (dims @ [rows, height, ..], [_, down, across, _]) = (pictures.dims(), keys.dims());
+        let shader = Shader::Recall { shape: memory.shape, grid: [down, across], side: height / down };
+        let output = self.empty(dims);
+        self.launch(
+            shader,
+            height * across,
+            rows,
+            [pictures, keys, memory.patches, memory.palettes, &output].map(handle),
+        );
         output
     }
 

@@ -24,6 +24,8 @@ pub enum Window {
     Down(usize),
     /// Each pixel becomes an n×n patch.
     Up(usize),
+    /// No convolution: the weight is a table that a [`Memory`](super::Memory) looks up, and the bias is not used.
+    Table,
 }
 
 impl Window {
@@ -33,7 +35,7 @@ impl Window {
             Self::Square => [3, 1, 1],
             Self::Direct { stride, padding } => [3, stride, padding],
             Self::Down(side) => [side, side, 0],
-            Self::Point | Self::Up(_) => [1, 1, 0],
+            Self::Point | Self::Up(_) | Self::Table => [1, 1, 0],
         }
     }
 }
@@ -65,7 +67,7 @@ impl ConvShape {
             Window::Down(side) => length / side,
             Window::Direct { stride, padding } => (length + padding - 2) / stride + 1,
             Window::Up(side) => length * side,
-            Window::Point | Window::Square => length,
+            Window::Point | Window::Square | Window::Table => length,
         };
         [rows * repeat, scaled(height), scaled(width), self.outputs]
     }

@@ -12,6 +12,7 @@ pub mod cpu;
 pub mod gpu;
 mod guidance;
 mod layers;
+mod memory;
 mod panes;
 #[cfg(any(feature = "gpu", test))]
 mod shader;
@@ -24,10 +25,11 @@ use std::pin::Pin;
 
 use burn::tensor::{Device, Tensor, TensorData};
 
-pub use batches::{LARGEST_TENSOR, in_batches};
+pub use batches::{LARGEST_TENSOR, in_batches, on_spare_cores};
 pub use guidance::{Choice, Evidence, Guide, Junction, Move, Term, Update};
 pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation};
 pub use layers::{Norm, Resampling, Steering, Window};
+pub use memory::{MAPS, Memory, MemoryShape};
 pub use panes::{PaneOperation, Panes};
 pub use stock::Stock;
 
@@ -39,6 +41,12 @@ pub type Download = Pin<Box<dyn Future<Output = Result<Vec<f32>, DeviceError>>>>
 
 pub trait Kernels {
     fn device(&self) -> Device;
+
+    /// Themselves, if several threads would get more done with them than one.
+    #[cfg(feature = "cli")]
+    fn for_threads(&self) -> Option<&(dyn Kernels + Sync)> {
+        None
+    }
 
     fn upload(&self, values: Vec<f32>, shape: [usize; 4]) -> Tensor<4> {
         Tensor::from_data(TensorData::new(values, shape), &self.device())
@@ -64,6 +72,9 @@ pub trait Kernels {
     /// The queries are the first `width` channels, and the keys and then the values are the last `2·width` of
     /// `context`, so self-attention passes one tensor twice. Both have a multiple of 4 channels.
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4>;
+
+    /// Paints over each patch of the pictures what its cell of `keys` finds in the memory: see `memory.rs`.
+    fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4>;
 
     /// `silu(norm(input))`, steered if there is steering, and without SiLU unless `activate`.
     fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4>;

@@ -2,7 +2,7 @@
 
 use crate::kernels::stock::LENGTH_FLOOR;
 use crate::kernels::tile::Tile;
-use crate::kernels::{AttentionShape, ConvShape, Resampling, Window};
+use crate::kernels::{AttentionShape, ConvShape, MemoryShape, Resampling, Window};
 
 pub const WORKGROUP: usize = 64;
 /// Invocations along a dispatch's first axis, which WebGPU limits. A shader that may have more goes on along the third.
@@ -46,6 +46,7 @@ fn declare(constants: &[(&str, String)]) -> String {
 pub enum Shader {
     Conv { shape: ConvShape, size: [usize; 2], tile: Tile, modulated: bool, activate: bool, residual: bool },
     Attend { shape: AttentionShape, cells: usize, strides: [usize; 2] },
+    Recall { shape: MemoryShape, grid: [usize; 2], side: usize },
     Normalise { extent: [usize; 3], epsilon: u32, scale_shift: Option<bool>, activate: bool },
     Resample { from: [usize; 3], resampling: Resampling },
     Copy,
@@ -91,6 +92,11 @@ impl Shader {
                     LENGTH_FLOOR = LENGTH_FLOOR,
                 );
                 (header, include_str!("../../shaders/attend.wgsl"))
+            }
+            Self::Recall { shape, grid: [down, across], side } => {
+                let memory = constants!(SUBJECTS = shape.subjects, PARTS = shape.parts, PALETTES = shape.palettes);
+                let keys = constants!(SIDE = side, DOWN = down, ACROSS = across, KEYS = shape.keys());
+                (memory + &keys, include_str!("../../shaders/recall.wgsl"))
             }
             Self::Normalise { extent: [pixels, channels, groups], epsilon, scale_shift, activate } => {
                 let header = constants!(
@@ -158,6 +164,7 @@ mod tests {
         };
         let resample = |resampling| Shader::Resample { from: [4, 6, 3], resampling };
         let mut shaders = vec![
+            Shader::Recall { shape: MemoryShape { subjects: 5, parts: 4, palettes: 3 }, grid: [3, 2], side: 4 },
             Shader::Copy,
             Shader::Mix,
             Shader::Panes,

@@ -9,7 +9,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::guidance::stock as guidance;
 use super::{AttentionShape, Conv, FIELDS, Fusion, Guide, Kernels, Modulation, Move, Update, Window};
-use super::{Norm, PaneOperation, Panes, Resampling, Steering, panes};
+use super::{Memory, Norm, PaneOperation, Panes, Resampling, Steering, memory, panes};
 
 /// Keeps the length of a zero query or key away from zero.
 pub(super) const LENGTH_FLOOR: f32 = 1e-4;
@@ -56,6 +56,10 @@ impl Kernels for Stock {
         let weights = softmax(query.matmul(key.swap_dims(2, 3)) * shape.sharpness(), 3);
         let blended = weights.matmul(heads(context, channels - shape.width));
         blended.swap_dims(1, 2).reshape([rows, height, width, shape.width])
+    }
+
+    fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4> {
+        memory::stock(pictures, keys, memory)
     }
 
     fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4> {

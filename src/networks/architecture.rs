@@ -5,11 +5,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Alphabet;
-use super::layers::{Attention, Block, CrossAttention, Layers, Reader, ReaderLayer, Stage, VerdictHead};
-use crate::kernels::{ConvShape, HEAD_WIDTH, MODULATION_TERMS, Window};
+use super::layers::{Attention, Block, CrossAttention, Layers, Reader, ReaderLayer, Recall, Stage, VerdictHead};
+use crate::kernels::{ConvShape, HEAD_WIDTH, MAPS, MODULATION_TERMS, MemoryShape, Window};
 
 /// Sines and cosines of `ln σ`.
 pub const NOISE_FEATURES: usize = 16;
+/// Channels between the last cells and the keys of a memory, and the most keys that it may have.
+const KEY_WIDTH: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +38,9 @@ pub struct Architecture {
     pub expansion: usize,
     /// Whether it has the head that gives `p(concept | noisy picture)`.
     pub verdict: bool,
+    /// Patches that it paints over its prediction where it is sure of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<MemoryShape>,
 }
 
 impl Architecture {
@@ -56,7 +61,8 @@ impl Architecture {
     /// No tensor of the network has more values than this in a row.
     pub fn largest_row(&self) -> usize {
         let cells = |level| self.grid(level).iter().product::<usize>();
-        let finest = cells(0) * self.expansion.max(3 * self.patch * self.patch);
+        let finest =
+            cells(0) * self.expansion.max(3 * self.patch * self.patch).max(self.memory.map_or(0, |_| KEY_WIDTH));
         let attention = cells(self.coarsest()) * 3 * self.widths[self.coarsest()];
         self.widths
             .iter()
@@ -102,6 +108,10 @@ impl Architecture {
         let is_width = |width: &usize| (1..=512).contains(width) && width.is_multiple_of(HEAD_WIDTH);
         let Alphabet { summary, token, tokens } = self.alphabet;
         let reads = token > 0 && is_width(&self.reader[0]) && self.reader[1] <= 8;
+        let fits_keys = |it: MemoryShape| {
+            [it.subjects, it.parts, it.palettes].iter().all(|size| (1..KEY_WIDTH).contains(size))
+                && it.keys() <= KEY_WIDTH
+        };
         Some(if ![self.width, self.height].iter().all(|side| (16..=128).contains(side)) {
             "width and height must be from 16 to 128"
         } else if !(1..=6).contains(&self.widths.len()) || self.blocks.len() != 2 * self.widths.len() - 1 {
@@ -120,6 +130,8 @@ impl Architecture {
             "a summary or a token has at most 8192 features, and a condition at most 128 tokens"
         } else if tokens > 0 && !(reads && self.attention > 0) {
             "tokens need attention, and a reader of at most 8 layers whose width is a multiple of 16, at most 512"
+        } else if self.memory.is_some_and(|memory| !fits_keys(memory)) {
+            "a memory has at least one subject, part and palette, and fewer than 128 in all"
         } else {
             return None;
         })
@@ -161,6 +173,13 @@ impl Architecture {
             expand: expands.then(|| conv("expand", Window::Point, finest, self.expansion)),
             head: conv("head", Window::Up(self.patch), if expands { self.expansion } else { finest }, 3),
             verdict: self.verdict.then(|| self.verdict_head(conv)),
+            recall: self.memory.map(|shape| Recall {
+                hidden: conv("memory.hidden", Window::Square, finest, KEY_WIDTH),
+                keys: conv("memory.keys", Window::Point, KEY_WIDTH, shape.keys()),
+                patches: conv("memory.patches", Window::Table, shape.subjects * shape.parts * self.patch.pow(2), MAPS),
+                palettes: conv("memory.palettes", Window::Table, 3 * shape.palettes, MAPS),
+                shape,
+            }),
         }
     }
 

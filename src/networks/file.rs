@@ -28,7 +28,7 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// Biases and the layers that touch the pixels are small, and their errors would show, so they keep 16 bits. The
-    /// last level on the way up keeps 8: with fewer, it draws a fine grid on whatever is flat.
+    /// last level on the way up keeps 8: with fewer, it draws a fine grid on whatever is flat. So does a memory.
     pub fn to_bytes(&self, bits: u8) -> Vec<u8> {
         let architecture = &self.card.architecture;
         let blocks = (0..architecture.levels().len()).rev().take(*architecture.blocks.last().unwrap_or(&0));
@@ -37,6 +37,7 @@ impl ModelFile {
         FORMAT.write(self, &self.weights, |name| match name.split('.').next().unwrap_or(name) {
             layer if name.ends_with(".bias") || ["stem", "head"].contains(&layer) => FULL_BITS,
             layer if last.iter().any(|own| own == layer) => bits.max(8),
+            "memory" if !name.contains("hidden") => bits.max(8),
             _ => bits,
         })
     }

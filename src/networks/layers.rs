@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Modulation};
+use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Memory, MemoryShape, Modulation};
 
 pub(super) struct Layers<Layer = Conv> {
     pub shared_table: Option<Layer>,
@@ -14,6 +14,7 @@ pub(super) struct Layers<Layer = Conv> {
     pub expand: Option<Layer>,
     pub head: Layer,
     pub verdict: Option<VerdictHead<Layer>>,
+    pub recall: Option<Recall<Layer>>,
 }
 
 pub(super) enum Stage<Layer = Conv> {
@@ -62,6 +63,15 @@ pub(super) struct VerdictHead<Layer = Conv> {
     pub context: Layer,
     pub hidden: Layer,
     pub head: Layer,
+}
+
+/// A [`Memory`], and the layers that make its keys. A head this small cannot hold a world's fine detail, and this can.
+pub(super) struct Recall<Layer = Conv> {
+    pub hidden: Layer,
+    pub keys: Layer,
+    pub patches: Layer,
+    pub palettes: Layer,
+    pub shape: MemoryShape,
 }
 
 /// What one layer of cross-attention compared: each cell's query with each token's key.
@@ -120,5 +130,14 @@ impl VerdictHead {
         let query = kernels.conv(noise_features, &self.query, Fusion { repeat, ..Fusion::NONE });
         let evidence = attend(kernels, &query, &kernels.conv(cells, &self.context, Fusion::NONE), query.dims()[3]);
         kernels.conv(&kernels.conv(&evidence, &self.hidden, ACTIVATED), &self.head, Fusion::NONE)
+    }
+}
+
+impl Recall {
+    /// The pictures, painted over, and the keys.
+    pub fn apply(&self, kernels: &dyn Kernels, pictures: &Tensor<4>, cells: &Tensor<4>) -> (Tensor<4>, Tensor<4>) {
+        let keys = kernels.conv(&kernels.conv(cells, &self.hidden, ACTIVATED), &self.keys, Fusion::NONE);
+        let memory = Memory { shape: self.shape, patches: &self.patches.weight, palettes: &self.palettes.weight };
+        (kernels.recall(pictures, &keys, memory), keys)
     }
 }

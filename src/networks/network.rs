@@ -8,7 +8,7 @@ use burn::tensor::Tensor;
 use super::conditioning::{Inputs, Prompt};
 use super::file::parameters_of;
 use super::{Card, Condition, ModelFile, UNet};
-use crate::kernels::{Conv, Kernels, in_batches};
+use crate::kernels::{Conv, Kernels, in_batches, on_spare_cores};
 use crate::sampling::{Denoiser, Prediction};
 
 pub struct Network {
@@ -36,11 +36,8 @@ impl Network {
 
     /// For each noisy picture, a row under each of its conditions. [`Inputs::new`] says how they are paired.
     pub fn predict(&self, noisy: &Tensor<4>, sigmas: &[f32], prompt: &Prompt, with_logits: bool) -> Prediction {
-        let (kernels, unet) = (&*self.kernels, &self.unet);
-        let inputs = &Inputs::new(kernels, &self.card, sigmas, prompt);
-        let middle = unet.middle(kernels, unet.trunk(kernels, noisy, inputs), inputs);
-        let logits = if with_logits { unet.logits(kernels, &middle, inputs) } else { None };
-        Prediction { denoised: unet.decode(kernels, middle, inputs), logits }
+        let kernels = &*self.kernels;
+        self.unet.predict(kernels, noisy, &Inputs::new(kernels, &self.card, sigmas, prompt), with_logits)
     }
 
     /// The card's alphabet must spell every row.
@@ -68,12 +65,14 @@ impl Denoiser for Conditioned {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        let predict = |samples: &Tensor<4>| {
-            let Prediction { denoised, logits } = self.network.predict(samples, &[sigma], &self.prompt, with_logits);
+        let (Network { card, unet, .. }, prompt) = (&*self.network, &self.prompt);
+        let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
+            let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
+            let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);
             [denoised].into_iter().chain(logits).collect()
         };
-        let values = self.prompt.summaries.len() * self.network.card.architecture.largest_row();
-        let mut results = in_batches(self.kernels(), samples, values, predict);
+        let (kernels, values) = (self.kernels(), prompt.summaries.len() * card.architecture.largest_row());
+        let mut results = in_batches(kernels, samples, values, |batch| on_spare_cores(kernels, batch, predict));
         Prediction { denoised: results.remove(0), logits: results.pop() }
     }
 }

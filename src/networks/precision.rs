@@ -48,12 +48,13 @@ pub fn encode(name: &str, Matrix { shape, values }: &Matrix, bits: u8) -> Vec<St
     [levels].into_iter().chain(encode(&format!("{name}{SCALES}"), &scales, 16)).collect()
 }
 
-/// With Huffman codes alone. Weights do not repeat, and chance matches would cost more than they save.
+/// Weights do not repeat, and chance matches would cost more than they save; but a sparse matrix has runs of zeros.
 fn deflate(bytes: &[u8]) -> Vec<u8> {
     use miniz_oxide::deflate::core::*;
 
-    let flags = create_comp_flags_from_zip_params(1, 15, CompressionStrategy::HuffmanOnly as i32);
-    let mut deflated = Vec::new();
+    let is_sparse = 4 * bytes.iter().filter(|&&level| level == 0).count() > bytes.len();
+    let strategy = if is_sparse { CompressionStrategy::RLE } else { CompressionStrategy::HuffmanOnly };
+    let (flags, mut deflated) = (create_comp_flags_from_zip_params(1, 15, strategy as i32), Vec::new());
     compress_to_output(&mut CompressorOxide::new(flags), bytes, TDEFLFlush::Finish, |chunk| {
         deflated.extend_from_slice(chunk);
         true

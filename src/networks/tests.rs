@@ -6,7 +6,7 @@ use super::archive::Format;
 use super::{Alphabet, Architecture, Card, Condition, FileError, ModelFile, Network, fingerprint};
 use crate::kernels::cases::{largest_error, noise};
 use crate::kernels::cpu::Simd;
-use crate::kernels::{Kernels, Stock};
+use crate::kernels::{Kernels, MemoryShape, Stock};
 use crate::model::Model;
 use crate::random::Random;
 use crate::sampling::Denoiser;
@@ -43,6 +43,7 @@ fn random_file(widths: &[usize], blocks: &[usize], shared: usize) -> ModelFile {
         reader: [16, 1],
         expansion: 32,
         verdict: true,
+        memory: Some(MemoryShape { subjects: 2, parts: 2, palettes: 2 }),
     };
     with_random_weights(Card { architecture, ..file().card })
 }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!           ├──── trunk ────┤                  ┌─ verdict ─ p(concept | noisy picture)
-//! picture ─ stem ─ blocks ─┬─ down ─ … middle ─┴ … ─ up ─(+)─ blocks ─ head ─ clean picture
+//! picture ─ stem ─ blocks ─┬─ down ─ … middle ─┴ … ─ up ─(+)─ blocks ─ head ─ memory ─ clean picture
 //!                          └──────────────────────────────┘
 //! ```
 
@@ -14,6 +14,7 @@ use super::conditioning::{self, Inputs, Prompt};
 use super::layers::{ACTIVATED, Glance, Layers, Stage};
 use super::{Architecture, Condition};
 use crate::kernels::{Conv, ConvShape, Fusion, Kernels, Modulation};
+use crate::sampling::Prediction;
 
 pub struct UNet {
     pub architecture: Architecture,
@@ -32,6 +33,13 @@ pub struct Flow {
     table: Option<Tensor<4>>,
 }
 
+pub struct Decoded {
+    /// `[rows, height, width, 3]`
+    pub pictures: Tensor<4>,
+    /// What each cell asked of the memory, if there is one.
+    pub keys: Option<Tensor<4>>,
+}
+
 impl UNet {
     /// Makes each layer by `layer(name, shape)`.
     pub fn new(architecture: &Architecture, layer: impl FnMut(&str, ConvShape) -> Conv) -> Self {
@@ -48,6 +56,13 @@ impl UNet {
             _ => None,
         });
         Prompt { contexts: contexts.collect(), ..prompt }
+    }
+
+    /// The whole of a forward pass.
+    pub fn predict(&self, kernels: &dyn Kernels, noisy: &Tensor<4>, inputs: &Inputs, with_logits: bool) -> Prediction {
+        let middle = self.middle(kernels, self.trunk(kernels, noisy, inputs), inputs);
+        let logits = if with_logits { self.logits(kernels, &middle, inputs) } else { None };
+        Prediction { denoised: self.decode(kernels, middle, inputs).pictures, logits }
     }
 
     /// The blocks that see no condition. `noisy` is `[pictures, height, width, 3]`.
@@ -72,13 +87,15 @@ impl UNet {
         self.advance(kernels, flow, inputs, stages)
     }
 
-    /// From the middle to the clean pictures, `[rows, height, width, 3]`.
-    pub fn decode(&self, kernels: &dyn Kernels, middle: Flow, inputs: &Inputs) -> Tensor<4> {
+    /// From the middle to the clean pictures.
+    pub fn decode(&self, kernels: &dyn Kernels, middle: Flow, inputs: &Inputs) -> Decoded {
         let stages = self.stage_after(self.architecture.middle().end)..self.layers.stages.len();
         let cells = self.advance(kernels, middle, inputs, stages).cells;
-        let cells = self.layers.expand.iter().fold(cells, |cells, layer| kernels.conv(&cells, layer, ACTIVATED));
-        let pictures = kernels.conv(&cells, &self.layers.head, Fusion::NONE);
-        kernels.framed(&pictures, [self.architecture.height, self.architecture.width])
+        let wide = self.layers.expand.iter().fold(cells.clone(), |cells, layer| kernels.conv(&cells, layer, ACTIVATED));
+        let drawn = kernels.conv(&wide, &self.layers.head, Fusion::NONE);
+        let (painted, keys) = self.layers.recall.as_ref().map(|recall| recall.apply(kernels, &drawn, &cells)).unzip();
+        let size = [self.architecture.height, self.architecture.width];
+        Decoded { pictures: kernels.framed(&painted.unwrap_or(drawn), size), keys }
     }
 
     /// `[rows, 1, 1, 4]`, whose first channel is the log-odds that the row's condition holds.

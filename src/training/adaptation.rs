@@ -4,7 +4,7 @@ use anyhow::Result;
 use burn::tensor::Tensor;
 
 use super::examples::Examples;
-use super::optimiser::averaged_weights;
+use super::optimiser::{averaged_weights, is_table};
 use super::{Batch, Leaves, Objective, denoising};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Conv, ConvShape, Kernels, Window};
@@ -36,9 +36,9 @@ fn factors(layer: &str, shape: ConvShape) -> [(String, ConvShape); 2] {
     ]
 }
 
-/// The probability head is left alone: nothing asks it about an adapted term.
+/// The probability head is left alone: nothing asks it about an adapted term. Nor has a table a change of low rank.
 fn is_adapted(layer: &str) -> bool {
-    !layer.starts_with("verdict")
+    !layer.starts_with("verdict") && !is_table(layer)
 }
 
 impl Objective for Adaptation<'_> {
@@ -90,6 +90,6 @@ impl Objective for Adaptation<'_> {
             squares.push((inner * outer).sum() + second.bias.clone().square().sum());
             Conv { shape, weight: first.weight.matmul(second.weight) + weight, bias: second.bias + bias }
         });
-        denoising::error(kernels, card, &unet, batch).0 + Tensor::cat(squares, 0).sum() * RESTRAINT
+        denoising::attempt(kernels, card, &unet, batch).error + Tensor::cat(squares, 0).sum() * RESTRAINT
     }
 }

@@ -19,7 +19,14 @@ impl Lesson {
     pub fn draw(data: &dyn Examples, card: &Card, random: &mut Random) -> Self {
         let (example, curriculum) = (data.draw(random), data.curriculum(card));
         let sigma = curriculum.sigma(random);
-        let probe_weight = if example.probe.planted { planted_weight(card, sigma) } else { 1.0 };
+        let drill = data.drill(sigma, random);
+        // A drill's picture would mislead the probability head about how likely things are, and about what is there.
+        let probe_weight = match (&drill, example.probe.planted) {
+            (Some(_), _) => 0.0,
+            (None, true) => planted_weight(card, sigma),
+            (None, false) => 1.0,
+        };
+        let example = drill.unwrap_or(example);
         Self { example, sigma, weights: [curriculum.weight(card, sigma), probe_weight] }
     }
 }
@@ -40,8 +47,11 @@ impl Batch {
         let clean: Vec<_> = pixels.concat().into_iter().map(|pixel| card.pixels.encode(pixel)).collect();
         let (mut noisy, length) = (vec![0.0; clean.len()], clean.len() / size);
         random.fill_normal(&mut noisy);
-        for ((noisy, clean), lesson) in noisy.chunks_exact_mut(length).zip(clean.chunks_exact(length)).zip(&lessons) {
-            noisy.iter_mut().zip(clean).for_each(|(noisy, clean)| *noisy = clean + lesson.sigma * *noisy);
+        for (noisy, Lesson { example, sigma, .. }) in noisy.chunks_exact_mut(length).zip(&lessons) {
+            noisy
+                .iter_mut()
+                .zip(example.shown())
+                .for_each(|(noisy, &pixel)| *noisy = card.pixels.encode(pixel) + sigma * *noisy);
         }
         Self { lessons, clean, noisy, seed: random.bits() }
     }

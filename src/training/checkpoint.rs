@@ -44,6 +44,9 @@ fn usual_rate() -> f32 {
 pub struct Progress {
     pub card: Card,
     pub plan: Plan,
+    /// It trains the layers whose names start so.
+    #[serde(default)]
+    pub only: String,
     pub steps: u64,
     pub seconds: f64,
     /// Sample sheets drawn so far.
@@ -76,8 +79,8 @@ impl Checkpoint {
     /// The start of a run. Layers that are not among `weights` start at random.
     pub fn start(card: Card, weights: &Matrices, objective: &dyn Objective, plan: Plan) -> Self {
         let state = initial_state(&objective.layers(&card), weights, &mut Random::new(&[plan.seed]));
-        let progress = Progress { card, plan, steps: 0, seconds: 0.0, sheets: 0, source: None, models: Vec::new() };
-        Self { progress, state }
+        let (only, models) = Default::default();
+        Self { progress: Progress { card, plan, only, steps: 0, seconds: 0.0, sheets: 0, source: None, models }, state }
     }
 
     /// Starts afresh those of the objective's helpers that it lacks, as it does if an earlier release wrote it.

@@ -5,7 +5,7 @@ use burn::tensor::activation::log_sigmoid;
 
 use super::batch::{Batch, Lesson, column, mean_squares, pictures};
 use super::examples::Examples;
-use super::{Leaves, Objective, side_task};
+use super::{Leaves, Objective, addressing, side_task};
 use crate::kernels::{ConvShape, Kernels};
 use crate::networks::conditioning::Inputs;
 use crate::networks::{Card, Flow, UNet};
@@ -19,15 +19,23 @@ pub fn probe_loss(logits: Tensor<4>, truths: Tensor<4>, weights: Tensor<4>) -> T
     ((logits.clone() * (-truths + 1.0) - log_sigmoid(logits)) * weights).mean() * PROBE_WEIGHT
 }
 
-/// The weighted error of the clean pictures that a network predicts, and its flow after the trunk and after the middle.
-pub fn error(kernels: &dyn Kernels, card: &Card, unet: &UNet, batch: &Batch) -> (Tensor<1>, [Flow; 2]) {
+/// A network's prediction of a batch's clean pictures: its weighted error, and what the side tasks read.
+pub struct Attempt {
+    pub error: Tensor<1>,
+    trunk: Flow,
+    middle: Flow,
+    keys: Option<Tensor<4>>,
+}
+
+pub fn attempt(kernels: &dyn Kernels, card: &Card, unet: &UNet, batch: &Batch) -> Attempt {
     let weights = column(kernels, batch.each(|lesson| lesson.weights[0]));
     let prompt = unet.prompt(kernels, &batch.each(|lesson| lesson.example.condition.clone()));
     let inputs = &Inputs::new(kernels, card, &batch.each(|lesson| lesson.sigma), &prompt);
     let trunk = unet.trunk(kernels, &pictures(kernels, card, &batch.noisy), inputs);
     let middle = unet.middle(kernels, trunk.clone(), inputs);
-    let errors = unet.decode(kernels, middle.clone(), inputs) - pictures(kernels, card, &batch.clean);
-    ((mean_squares(errors) * weights).mean(), [trunk, middle])
+    let decoded = unet.decode(kernels, middle.clone(), inputs);
+    let errors = decoded.pictures - pictures(kernels, card, &batch.clean);
+    Attempt { error: (mean_squares(errors) * weights).mean(), trunk, middle, keys: decoded.keys }
 }
 
 pub struct Denoising<'a>(pub &'a dyn Examples);
@@ -43,7 +51,10 @@ impl Objective for Denoising<'_> {
 
     fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
         let (unet, sigmas) = (leaves.unet(card), batch.each(|lesson| lesson.sigma));
-        let (mut loss, [mut trunk, middle]) = error(kernels, card, &unet, batch);
+        let Attempt { error: mut loss, mut trunk, middle, keys } = attempt(kernels, card, &unet, batch);
+        if let Some((keys, shape)) = keys.zip(card.architecture.memory) {
+            loss = loss + addressing::loss(kernels, shape, keys, batch);
+        }
         for (head, cells) in self.helpers(card).iter().zip([&trunk.cells, &middle.cells]) {
             loss = loss + side_task::loss(kernels, leaves, head, cells, batch);
         }

@@ -17,6 +17,7 @@ use crate::kernels::{ConvShape, Kernels};
 use crate::networks::conditioning::Inputs;
 use crate::networks::{Card, Condition, ModelFile, Network, UNet};
 use crate::random::Random;
+use crate::sampling::Prediction;
 
 const ROWS: usize = 3;
 /// States that one walk gives.
@@ -113,9 +114,8 @@ impl Objective for Distillation<'_> {
         let unet = leaves.unet(card);
         let prompt = unet.prompt(kernels, &rows);
         let inputs = &Inputs::new(kernels, card, &sigmas, &prompt);
-        let middle = unet.middle(kernels, unet.trunk(kernels, &noisy, inputs), inputs);
-        let logits = unet.logits(kernels, &middle, inputs);
-        let errors = unet.decode(kernels, middle, inputs) - wanted.denoised.clone();
+        let Prediction { denoised, logits } = unet.predict(kernels, &noisy, inputs, true);
+        let errors = denoised - wanted.denoised.clone();
 
         let curriculum = self.data.curriculum(card);
         let weights = each_row(&|state| [curriculum.weight(card, state.sigma); ROWS]);

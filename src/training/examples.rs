@@ -5,6 +5,7 @@ use super::presets::Preset;
 use crate::networks::{Card, Condition};
 use crate::random::Random;
 
+#[derive(Default)]
 pub struct Example {
     /// RGB, from 0 to 1.
     pub pixels: Vec<f32>,
@@ -12,9 +13,20 @@ pub struct Example {
     pub condition: Condition,
     pub probe: Probe,
     pub marks: Vec<Mark>,
+    /// For a network with a memory, row by row: the subject, part and palette of each of the finest cells that has any.
+    pub addresses: Vec<Option<[usize; 3]>>,
+    /// What the network is shown under the noise, where that is not `pixels`.
+    pub flawed: Option<Vec<f32>>,
+}
+
+impl Example {
+    pub fn shown(&self) -> &[f32] {
+        self.flawed.as_ref().unwrap_or(&self.pixels)
+    }
 }
 
 /// A question about the picture, for the probability head.
+#[derive(Default)]
 pub struct Probe {
     pub condition: Condition,
     pub holds: bool,
@@ -39,6 +51,11 @@ pub trait Examples: Sync {
 
     /// A condition first, and then a picture given that it holds, so that the condition says nothing else.
     fn draw(&self, random: &mut Random) -> Example;
+
+    /// A harder example to take the place of one at this noise level: what sampling meets, and the prior seldom gives.
+    fn drill(&self, _sigma: f32, _: &mut Random) -> Option<Example> {
+        None
+    }
 
     /// The number of channels that marks have.
     fn marks(&self) -> usize {

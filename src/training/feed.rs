@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::batch::{Lesson, pictures};
 use super::examples::Examples;
-use super::{denoising, distillation, optimiser, side_task};
+use super::{addressing, denoising, distillation, optimiser, side_task};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{AttentionShape, HEAD_WIDTH, Kernels};
 use crate::networks::conditioning::{Inputs, Prompt};
@@ -71,17 +71,25 @@ fn record(data: &dyn Examples, card: &Card, Lesson { example, sigma, weights }: 
         let map = halves(&side_task::map(head, grid, &example.marks));
         record.push((head.0.clone(), "float16", vec![height, width, head.1.outputs], map));
     }
-    let pixels = example.pixels.iter().map(|pixel| (pixel * 255.0 + 0.5) as u8).collect();
-    record.push(("pixels".into(), "uint8", card.shape().into(), pixels));
+    if let Some(shape) = architecture.memory {
+        let winners = example.addresses.iter().flat_map(|&address| addressing::winners(shape, address));
+        let keys = winners.map(|key| key.map_or(u8::MAX, |key| key as u8)).collect();
+        record.push(("winners".into(), "uint8", vec![example.addresses.len(), 3], keys));
+    }
+    for (name, pixels) in [("pixels", &*example.pixels), ("shown", example.shown())] {
+        let levels = pixels.iter().map(|pixel| (pixel * 255.0 + 0.5) as u8).collect();
+        record.push((name.into(), "uint8", card.shape().into(), levels));
+    }
     Ok(record)
 }
 
 /// The squared error, and the probe's logit, that the model gives on a lesson with no noise added. The trainer must
 /// find the same before it starts.
 fn known_answer(network: &Network, Lesson { example, sigma, .. }: &Lesson) -> [f32; 2] {
-    let clean: Vec<_> = example.pixels.iter().map(|&pixel| network.card.pixels.encode(pixel)).collect();
+    let encode = |pixels: &[f32]| pixels.iter().map(|&pixel| network.card.pixels.encode(pixel)).collect::<Vec<_>>();
+    let (clean, shown) = (encode(&example.pixels), encode(example.shown()));
     let prompt = network.prompt(&[example.condition.clone(), example.probe.condition.clone()]);
-    let prediction = network.predict(&pictures(&Simd, &network.card, &clean), &[*sigma], &prompt, true);
+    let prediction = network.predict(&pictures(&Simd, &network.card, &shown), &[*sigma], &prompt, true);
     let squares: f32 = values(&prediction.denoised).iter().zip(&clean).map(|(a, b)| (a - b).powi(2)).sum();
     [squares / clean.len() as f32, prediction.logits.map_or(0.0, |logits| values(&logits)[4])]
 }
@@ -103,7 +111,7 @@ pub fn feed(data: &dyn Examples, file: ModelFile, seed: u64, commit: &str, out: 
         "hidden": layers.filter(|name| optimiser::is_hidden(name)).collect::<Vec<_>>(),
         "constants": {
             "sharpness": AttentionShape::cosine(HEAD_WIDTH).sharpness(), "probe": denoising::PROBE_WEIGHT,
-            "emphasis": distillation::EMPHASIS, "faint": distillation::FAINT,
+            "emphasis": distillation::EMPHASIS, "faint": distillation::FAINT, "addressing": addressing::WEIGHT,
         },
     });
     let mut bytes = format!("{header}\n").into_bytes();

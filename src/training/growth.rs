@@ -1,6 +1,6 @@
 //! Grows a trained network into a larger one that computes the same function, to train on from there.
 //!
-//! It may become wider and deeper, gain tokens and a probability head, and double the side of its pictures.
+//! It may become wider and deeper, gain tokens, a probability head and a memory, and double the side of its pictures.
 
 use anyhow::{Result, ensure};
 
@@ -31,6 +31,7 @@ fn fits(from: &Architecture, to: &Architecture) -> bool {
         && grows(&sizes(from), &sizes(to))
         && [0, to.alphabet.tokens].contains(&from.alphabet.tokens)
         && from.verdict <= to.verdict
+        && from.memory.is_none_or(|memory| to.memory == Some(memory))
         && from.middle().len() - from.attention >= to.middle().len() - to.attention
         && block_indices(from, to)
             .iter()

@@ -1,6 +1,7 @@
 //! Training: an objective, an optimiser, and a loop that can be killed and resumed.
 
 pub mod adaptation;
+mod addressing;
 pub mod batch;
 mod checkpoint;
 pub mod curriculum;

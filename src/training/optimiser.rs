@@ -11,7 +11,7 @@ use burn::optim::momentum::MomentumConfig;
 use burn::optim::{AdamConfig, AdamState, AdaptiveMomentumState, MuonConfig, Optimizer};
 use burn::tensor::Tensor;
 
-use crate::kernels::{Conv, ConvShape, Kernels};
+use crate::kernels::{Conv, ConvShape, Kernels, MAPS};
 use crate::networks::archive::{Matrices, Matrix};
 use crate::networks::file::parameters_of;
 use crate::networks::{Card, UNet};
@@ -22,6 +22,12 @@ const MUON_RATE: f32 = 0.01;
 const MUON_MOMENTUM: f32 = 0.95;
 const WEIGHT_DECAY: f32 = 0.03;
 const ADAM_RATE: f32 = 0.002;
+/// The values of a memory are as large as pixels, and each is seldom read.
+const TABLE_RATE: f32 = 0.012;
+/// A step takes this share of its rate off each of a memory's patches, so that what is of no use becomes zero and takes
+/// no room in the file.
+const SHRINKAGE: f32 = 0.025;
+const PATCHES: &str = "memory.patches.weight";
 const ADAM_BETAS: [f32; 2] = [0.9, 0.99];
 /// The four tensors of a parameter's state, as a checkpoint names them.
 const PARTS: [&str; 4] = ["weight", "average", "momentum", "variance"];
@@ -31,6 +37,7 @@ struct Parameter {
     average: Tensor<4>,
     momentum: Tensor<4>,
     variance: Tensor<4>,
+    is_trained: bool,
 }
 
 /// The weights, as leaves of a new autodiff graph.
@@ -46,17 +53,19 @@ impl Leaves {
         UNet::new(&card.architecture, |layer, shape| self.layer(layer, shape))
     }
 
-    /// In the order of the weights' names.
+    /// Of the weights that are trained, in the order of their names.
     pub fn gradients(&self, loss: &Tensor<1>) -> Vec<Tensor<4>> {
         let (mut all, unused) = (loss.backward(), |leaf: &Tensor<4>| leaf.clone().without_autodiff().zeros_like());
-        self.0.values().map(|leaf| leaf.grad_remove(&mut all).unwrap_or_else(|| unused(leaf))).collect()
+        let trained = self.0.values().filter(|leaf| leaf.is_require_grad());
+        trained.map(|leaf| leaf.grad_remove(&mut all).unwrap_or_else(|| unused(leaf))).collect()
     }
 }
 
 /// Layers that end a residual branch or a modulation start at zero, so that the untrained network is shallow.
 fn initial_scale(layer: &str, shape: ConvShape) -> f32 {
     match layer.rsplit('.').next() {
-        Some("second" | "merge" | "table" | "shared_table" | "head") => 0.0,
+        Some("second" | "merge" | "table" | "shared_table" | "head" | "keys" | "patches") => 0.0,
+        Some("palettes") => 0.3,
         // Few of a concept's features are set at once.
         Some("embed") => 0.5,
         _ => (shape.depth() as f32).sqrt().recip(),
@@ -65,8 +74,12 @@ fn initial_scale(layer: &str, shape: ConvShape) -> f32 {
 
 /// Muon suits matrices with hidden channels on both sides.
 pub fn is_hidden(name: &str) -> bool {
-    let hidden = ["block", "down", "up", "table", "reader", "expand", "verdict.context", "verdict.hidden"];
-    name.ends_with(".weight") && hidden.iter().any(|start| name.starts_with(start))
+    let hidden = ["block", "down", "up", "table", "reader", "expand", "verdict.context"];
+    name.ends_with(".hidden.weight") || name.ends_with(".weight") && hidden.iter().any(|start| name.starts_with(start))
+}
+
+pub fn is_table(name: &str) -> bool {
+    ["memory.patches", "memory.palettes"].iter().any(|table| name.starts_with(table))
 }
 
 pub fn initial_weights(layers: &[(String, ConvShape)], random: &mut Random) -> Matrices {
@@ -74,10 +87,10 @@ pub fn initial_weights(layers: &[(String, ConvShape)], random: &mut Random) -> M
     for (layer, shape) in layers {
         for ((name, shape), scale) in parameters_of(layer, *shape).into_iter().zip([initial_scale(layer, *shape), 0.0])
         {
-            weights.insert(
-                name,
-                Matrix { shape, values: (0..shape[0] * shape[1]).map(|_| scale * random.normal()).collect() },
-            );
+            // A patch starts opaque, or it would learn only to mend the prediction beneath it.
+            let value = |at: usize| scale * random.normal() + f32::from(name == PATCHES && at.is_multiple_of(MAPS));
+            let values = (0..shape[0] * shape[1]).map(value).collect();
+            weights.insert(name, Matrix { shape, values });
         }
     }
     weights
@@ -111,15 +124,29 @@ impl Optimiser {
                 let matrix = matrix.with_context(|| format!("the checkpoint has no {part} that fits \"{name}\""));
                 matrix.map(|matrix| kernels.upload(matrix.values.clone(), [1, 1, dims[0], dims[1]]))
             });
-            Ok((name, Parameter { weight: weight?, average: average?, momentum: momentum?, variance: variance? }))
+            Ok((
+                name,
+                Parameter {
+                    weight: weight?,
+                    average: average?,
+                    momentum: momentum?,
+                    variance: variance?,
+                    is_trained: true,
+                },
+            ))
         };
         let parameters = layers.iter().flat_map(|(layer, shape)| parameters_of(layer, *shape));
         Ok(Self(parameters.map(parameter).collect::<Result<_>>()?))
     }
 
+    /// Holds still every weight whose name does not start so.
+    pub fn train_only(&mut self, start: &str) {
+        self.0.iter_mut().for_each(|(name, parameter)| parameter.is_trained = name.starts_with(start));
+    }
+
     pub fn state(&self, kernels: &dyn Kernels) -> Result<Matrices> {
         let mut state = Matrices::new();
-        for (name, Parameter { weight, average, momentum, variance }) in &self.0 {
+        for (name, Parameter { weight, average, momentum, variance, .. }) in &self.0 {
             for (part, tensor) in PARTS.into_iter().zip([weight, average, momentum, variance]) {
                 let ([_, _, rows, columns], values) = (tensor.dims(), crate::wait(kernels.download(tensor))?);
                 state.insert(format!("{part}/{name}"), Matrix { shape: [rows, columns], values });
@@ -129,7 +156,7 @@ impl Optimiser {
     }
 
     pub fn leaves(&self) -> Leaves {
-        let leaf = |parameter: &Parameter| parameter.weight.clone().autodiff().require_grad();
+        let leaf = |parameter: &Parameter| parameter.weight.clone().autodiff().set_require_grad(parameter.is_trained);
         Leaves(self.0.iter().map(|(name, parameter)| (name.clone(), leaf(parameter))).collect())
     }
 
@@ -140,13 +167,18 @@ impl Optimiser {
         // Karras et al. 2024: the average spans a fixed share of the run, however long that is.
         let memory = (1.0 - 1.0 / step as f64).powi(18) as f32;
         // The largest first, so that the cores finish together.
-        let mut updates: Vec<_> = self.0.iter_mut().zip(gradients).collect();
+        let mut updates: Vec<_> = self.0.iter_mut().filter(|(_, it)| it.is_trained).zip(gradients).collect();
         updates.sort_by_key(|(_, gradient)| std::cmp::Reverse(gradient.shape().num_elements()));
         let update = |(): &(), ((name, parameter), gradient): ((&String, &mut Parameter), Tensor<4>)| {
             if is_hidden(name) {
                 parameter.muon(gradient * clip.clone(), rate * MUON_RATE);
             } else {
-                parameter.adam(gradient * clip.clone(), rate * ADAM_RATE, step);
+                let usual = if is_table(name) { TABLE_RATE } else { ADAM_RATE };
+                parameter.adam(gradient * clip.clone(), rate * usual, step);
+            }
+            if name == PATCHES {
+                let cut = rate * TABLE_RATE * SHRINKAGE;
+                parameter.weight = parameter.weight.clone() - parameter.weight.clone().clamp(-cut, cut);
             }
             parameter.average = parameter.average.clone() * memory + parameter.weight.clone() * (1.0 - memory);
         };

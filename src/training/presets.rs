@@ -31,6 +31,7 @@ impl Preset {
             alphabet,
             embedding,
             verdict: true,
+            memory: None,
         }
     }
 }

@@ -45,6 +45,7 @@ fn learning_rate(progress: &Progress) -> f32 {
 pub fn train(mut checkpoint: Checkpoint, objective: &dyn Objective, run: &RunFiles, interval: Duration) -> Result<()> {
     let (kernels, card) = (&device::training(), &checkpoint.progress.card.clone());
     let mut optimiser = Optimiser::new(kernels, &objective.layers(card), &checkpoint.state)?;
+    optimiser.train_only(&checkpoint.progress.only);
     let plan = &mut checkpoint.progress.plan;
     if plan.parts == 0 {
         plan.parts = step::parts(card, plan.batch);

@@ -1,5 +1,7 @@
 //! Sentences, and pictures larger than the model's own.
 
+use safetensors::SafeTensors;
+
 use crate::Shell;
 
 #[test]
@@ -9,6 +11,10 @@ fn any_model_draws_a_larger_picture_that_its_png_draws_again() {
     shell.run("sample|--from|wide.png|--out|again.png");
     assert_eq!(shell.picture("wide.png").dimensions(), (200, 130));
     assert_eq!(shell.read("wide.png"), shell.read("again.png"));
+
+    let mut alone = shell.command("sample|--from|wide.png|--out|alone.png");
+    assert!(alone.env("CONJOIN_THREADS", "1").output().unwrap().status.success());
+    assert_eq!(shell.read("wide.png"), shell.read("alone.png"));
 
     shell.refuses("sample|cube|--width|2049|--out|no.png", "to 2048, not 2049");
     shell.refuses("sample|cube|--width|256|--method|grounded|--out|no.png", "use logic");
@@ -22,6 +28,13 @@ fn a_storybook_is_painted_trained_sampled_and_judged() {
     let shell = Shell::new();
     assert!(shell.run("render|--world|storybook|--out|page.png").contains("\"caption\""));
     shell.run("train|--world|storybook|--steps|1|--batch|2|--default-steps|1|--out|book.safetensors");
+
+    shell.refuses("train|--init|book.safetensors|--only|memry|--out|no.safetensors", "no layer whose name starts");
+    shell.run("train|--init|book.safetensors|--only|memory|--steps|2|--batch|2|--out|memory.safetensors");
+    let [before, after] = ["book", "memory"].map(|name| shell.read(&format!("{name}.safetensors")));
+    let [before, after] = [&before, &after].map(|bytes| SafeTensors::deserialize(bytes).unwrap());
+    let changed: Vec<_> = before.iter().filter(|(name, old)| after.tensor(name).unwrap() != *old).collect();
+    assert!(!changed.is_empty() && changed.iter().all(|(name, _)| name.starts_with("memory.")));
 
     let book = "--model|book.safetensors";
     let printed = shell.run(&format!("sample|A puppy, grinning! AND NOT night|{book}|--width|192|--out|dog.png"));

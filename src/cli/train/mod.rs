@@ -66,6 +66,9 @@ struct RunArguments {
     /// Start from this model's weights
     #[arg(long, value_name = "NAME|FILE", conflicts_with = "resume")]
     init: Option<String>,
+    /// Train only the layers whose names start so, such as `memory`, and hold the others still
+    #[arg(long, value_name = "LAYER", requires = "init")]
+    only: Option<String>,
     /// Go on from the checkpoint beside --out. --steps or --minutes sets a new total
     #[arg(long)]
     resume: bool,
@@ -221,6 +224,11 @@ impl RunArguments {
             Start::Nothing => Checkpoint::start(fresh, &Matrices::new(), objective, plan),
         };
         let card = &mut checkpoint.progress.card;
+        if let Some(only) = &self.only {
+            let is_named = card.layers().iter().any(|(layer, _)| layer.starts_with(only));
+            ensure!(is_named, "--only: the model has no layer whose name starts with \"{only}\"");
+            checkpoint.progress.only = only.clone();
+        }
         self.defaults.apply(&mut card.sampling)?;
         card.vocabulary = vocabulary;
         card.origins.push(origin::of_this_run());

@@ -12,10 +12,10 @@ use burn_flex::{Flex, FlexTensor};
 
 use super::arrays::{Array, add_chunks, array, tensor};
 use super::epilogue::Epilogue;
-use super::{Simd, attention, conv, layout};
+use super::{Simd, attention, conv, layout, memory};
 use crate::kernels::{
-    AttentionShape, Conv, Fusion, Guide, Kernels, Move, Norm, PaneOperation, Panes, Resampling, Steering, Stock,
-    Update, Window,
+    AttentionShape, Conv, Fusion, Guide, Kernels, Memory, Move, Norm, PaneOperation, Panes, Resampling, Steering,
+    Stock, Update, Window,
 };
 
 /// Weights change at every step, so they stay plain matrices and are laid out at each use.
@@ -64,6 +64,15 @@ impl Kernels for DifferentiableSimd {
         record(operands, &output, move |gradient, _| {
             let [of_queries, of_context] = attention::gradients(&queries, &context, shape, &gradient);
             [Some(storage(of_queries, queries.dims)), Some(storage(of_context, context.dims))]
+        })
+    }
+
+    fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4> {
+        let operands = [pictures, keys, memory.patches, memory.palettes];
+        let arrays = memory::Operands(operands.map(array), memory.shape);
+        record(operands, &tensor(arrays.recall(), pictures.dims()), move |gradient, _| {
+            let mut gradients = arrays.gradients(gradient.values()).into_iter();
+            arrays.0.map(|operand| gradients.next().map(|values| storage(values, operand.dims)))
         })
     }
 

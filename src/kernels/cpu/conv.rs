@@ -9,6 +9,7 @@ use crate::kernels::{ConvShape, Window};
 pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
     match shape.window {
         Window::Square => pack(winograd::transform_filters(weight).into(), shape.inputs, shape.outputs),
+        Window::Table => weight.into(),
         _ => pack(weight.into(), shape.depth(), shape.columns()),
     }
 }

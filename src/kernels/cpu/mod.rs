@@ -10,6 +10,7 @@ mod guidance;
 mod lanes;
 mod layout;
 mod matmul;
+mod memory;
 mod norm;
 #[cfg(test)]
 mod tests;
@@ -25,7 +26,7 @@ pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
 
 use super::layers::{Norm, Resampling, Steering, interleaved, joined};
-use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Move, PaneOperation, Panes, Update};
+use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Memory, Move, PaneOperation, Panes, Update};
 
 #[derive(Clone)]
 pub struct Simd;
@@ -33,6 +34,11 @@ pub struct Simd;
 impl Kernels for Simd {
     fn device(&self) -> Device {
         Device::flex()
+    }
+
+    #[cfg(feature = "cli")]
+    fn for_threads(&self) -> Option<&(dyn Kernels + Sync)> {
+        Some(self)
     }
 
     /// Not by burn's general way, which would link a conversion between every two types of number.
@@ -56,6 +62,11 @@ impl Kernels for Simd {
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
         let [rows, height, width, _] = queries.dims();
         tensor(attention::attend(&array(queries), &array(context), shape), [rows, height, width, shape.width])
+    }
+
+    fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4> {
+        let operands = [pictures, keys, memory.patches, memory.palettes].map(array);
+        tensor(memory::Operands(operands, memory.shape).recall(), pictures.dims())
     }
 
     fn normalise(&self, input: &Tensor<4>, layer: &Norm, steering: Option<Steering>, activate: bool) -> Tensor<4> {

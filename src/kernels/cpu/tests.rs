@@ -2,7 +2,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::lanes::{Lanes, Single};
 use super::{DifferentiableSimd, Simd};
-use crate::kernels::cases::{self, AttentionCase, ConvCase, largest_error};
+use crate::kernels::cases::{self, AttentionCase, ConvCase, RecallCase, largest_error};
 use crate::kernels::{Kernels, Stock, Window};
 use crate::random::Random;
 use crate::wait;
@@ -55,6 +55,13 @@ fn attention_gradients_match_plain_burn() {
     for case in AttentionCase::all() {
         let operands = case.operands(&Simd);
         assert_same_gradients(&format!("{case:?}"), &operands, |kernels, leaves| case.run(kernels, leaves));
+    }
+}
+
+#[test]
+fn recall_gradients_match_plain_burn() {
+    for case in RecallCase::ALL {
+        assert_same_gradients(&format!("{case:?}"), &case.operands(&Simd), RecallCase::run);
     }
 }
 

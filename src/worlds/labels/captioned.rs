@@ -64,7 +64,7 @@ impl Examples for Captioned<'_> {
             pixels: self.folder.picture(picture),
             condition: condition.cloned().unwrap_or_default(),
             probe: Probe { condition: Condition::default(), holds: true, planted: false },
-            marks: Vec::new(),
+            ..Example::default()
         }
     }
 

@@ -102,7 +102,7 @@ impl Examples for Labelled<'_> {
         };
         let (asked, holds, planted) = self.probe(picture, random);
         let probe = Probe { condition: condition(asked), holds, planted };
-        Example { pixels, condition: condition(label), probe, marks: Vec::new() }
+        Example { pixels, condition: condition(label), probe, ..Example::default() }
     }
 
     fn curriculum(&self, card: &Card) -> Curriculum {

@@ -85,6 +85,7 @@ impl Examples for Scenes {
             condition: prompted.statement.condition(),
             probe: Probe { condition: probe.condition(), holds: probe.holds(&prompted.scene.objects), planted },
             marks: marks(&prompted),
+            ..Example::default()
         }
     }
 

@@ -44,10 +44,16 @@ static SCENERY: LazyLock<Vec<Sprite>> = LazyLock::new(|| cut(include_bytes!("art
 static SHADOWS: LazyLock<Vec<Sprite>> =
     LazyLock::new(|| Kind::all().map(|kind| Sprite::of_thing(kind, None).shadow()).collect());
 
+impl Kind {
+    /// Its column in the atlas: 0 for its own colours, and then each paint.
+    pub fn paint(self, colour: Option<Colour>) -> usize {
+        colour.filter(|_| colour != self.facts().own).map_or(0, |colour| 1 + colour as usize)
+    }
+}
+
 impl Sprite {
     pub fn of_thing(kind: Kind, colour: Option<Colour>) -> &'static Self {
-        let paint = colour.filter(|_| colour != kind.facts().own).map_or(0, |colour| 1 + colour as usize);
-        &THINGS[kind.0 * (1 + Colour::ALL.len()) + paint]
+        &THINGS[kind.0 * (1 + Colour::ALL.len()) + kind.paint(colour)]
     }
 
     pub fn of_prop(prop: Prop) -> &'static Self {

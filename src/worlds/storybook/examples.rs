@@ -1,13 +1,16 @@
 //! The picture book as training pictures, painted as they are needed, and the network that learns them.
 
+use std::ops::Range;
+
 use super::caption::{Caption, Thing};
 use super::encoding::{self, Window};
+use super::flaws::render_flawed;
 use super::kinds::{Colour, Kind};
-use super::probe;
 use super::render::render;
 use super::scene::{SIZE, Scene, random_window};
 use super::vocabulary::Storybook;
 use super::wording::{WORDS, say};
+use super::{addresses, probe};
 use crate::networks::{Architecture, Card, Condition, Pixels};
 use crate::random::Random;
 use crate::sampling::{Defaults, Method};
@@ -18,6 +21,11 @@ use crate::training::presets::Preset;
 /// The shares of pictures that have no caption, and that are windows of a larger canvas.
 const UNCAPTIONED: f32 = 0.1;
 const WINDOWS: f32 = 0.2;
+
+/// Below this noise level things are in plain sight, so a drill may have more unnamed ones than the prior would.
+const PLAIN_SIGMA: f32 = 5.0;
+/// The noise levels at which flaws form, and can still be mended.
+const FLAW_SIGMAS: Range<f32> = 0.8..12.0;
 
 pub struct Pages;
 
@@ -53,6 +61,16 @@ fn marks(caption: &Caption, thing: &Thing) -> impl Iterator<Item = Mark> {
     seen.chain(named.map(move |channel| Mark { centre, channel, named: true }))
 }
 
+fn example(caption: &Caption, scene: &Scene, random: &mut Random) -> Example {
+    Example {
+        pixels: render(scene),
+        condition: condition(caption, scene.window, random),
+        marks: scene.things.iter().flat_map(|thing| marks(caption, thing)).collect(),
+        addresses: addresses::of(scene),
+        ..Example::default()
+    }
+}
+
 impl Examples for Pages {
     fn card(&self, preset: Preset) -> Card {
         let architecture = Architecture {
@@ -64,6 +82,7 @@ impl Examples for Pages {
             reader: [128, 2],
             expansion: 384,
             patch: 8,
+            memory: Some(addresses::shape()),
             ..preset.architecture([SIZE; 2], encoding::alphabet(WORDS.len()))
         };
         Card {
@@ -90,12 +109,23 @@ impl Examples for Pages {
         if planted && random.chance(0.5) {
             asked = probe::near_miss(&asked, random);
         }
-        Example {
-            pixels: render(&scene),
-            condition: condition(&caption, scene.window, random),
-            probe: Probe { condition: condition(&asked, scene.window, random), holds: scene.shows(&asked), planted },
-            marks: scene.things.iter().flat_map(|thing| marks(&caption, thing)).collect(),
-        }
+        let probe = Probe { condition: condition(&asked, scene.window, random), holds: scene.shows(&asked), planted };
+        Example { probe, ..example(&caption, &scene, random) }
+    }
+
+    /// Each sentence of a sum sees the others' things, and has no word for them.
+    fn drill(&self, sigma: f32, random: &mut Random) -> Option<Example> {
+        let forgets = sigma < PLAIN_SIGMA && random.chance(0.4);
+        let is_flawed = FLAW_SIGMAS.contains(&sigma) && random.chance(0.5);
+        (forgets || is_flawed).then(|| {
+            let (mut caption, scene) = page(random);
+            if forgets {
+                caption.mentions.truncate(random.below(2));
+                caption.tie = None;
+            }
+            let flawed = is_flawed.then(|| render_flawed(&caption, &scene, random));
+            Example { flawed, ..example(&caption, &scene, random) }
+        })
     }
 
     fn marks(&self) -> usize {

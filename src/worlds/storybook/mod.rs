@@ -3,12 +3,16 @@
 #[cfg(feature = "cli")]
 pub mod adapter_table;
 #[cfg(feature = "cli")]
+mod addresses;
+#[cfg(feature = "cli")]
 mod art;
 #[cfg(feature = "cli")]
 pub mod caption;
 pub mod encoding;
 #[cfg(feature = "cli")]
 pub mod examples;
+#[cfg(feature = "cli")]
+mod flaws;
 #[cfg(feature = "cli")]
 pub mod judge;
 #[cfg(feature = "cli")]

@@ -34,10 +34,8 @@ pub fn render(scene: &Scene) -> Vec<f32> {
 
 /// Paints the scene's things on a backdrop. `stand_in` takes the place of the first.
 pub(super) fn with_things(mut canvas: Canvas, scene: &Scene, stand_in: Option<&Sprite>) -> Vec<f32> {
-    let mut things: Vec<_> = scene.things.iter().chain(&scene.neighbours).collect();
-    things.sort_by_key(|thing| (thing.corner[1], thing.corner[0]));
     let [left, right] = scene.times.map(|time| Light::of(time).things);
-    for thing in things {
+    for thing in scene.back_to_front() {
         let corner = [thing.corner[0], thing.corner[1] + canvas.top];
         if !thing.kind.facts().flies {
             canvas.stamp(Sprite::shadow_of(thing.kind), corner, &Tint::NONE);

@@ -91,6 +91,13 @@ impl Scene {
         Self { window, places, times, seam: 0, things: Vec::new(), neighbours: Vec::new(), scenery }
     }
 
+    /// Its things and their neighbours.
+    pub fn back_to_front(&self) -> Vec<&Thing> {
+        let mut things: Vec<_> = self.things.iter().chain(&self.neighbours).collect();
+        things.sort_by_key(|thing| (thing.corner[1], thing.corner[0]));
+        things
+    }
+
     pub fn shows(&self, caption: &Caption) -> bool {
         caption.holds(&self.things, &self.places, &self.times)
     }
@@ -174,6 +181,14 @@ fn random_in(range: &RangeInclusive<i32>, random: &mut Random) -> i32 {
 
 fn random_corner([columns, rows]: &[RangeInclusive<i32>; 2], random: &mut Random) -> [i32; 2] {
     [random_in(columns, random), random_in(rows, random)]
+}
+
+/// The thing at a new place in the scene. Now and then that is too near another for the prior.
+pub fn anywhere(thing: Thing, scene: &Scene, random: &mut Random) -> Option<Thing> {
+    let ranges = corners(thing.kind, scene.window, THING_CELLS / 2);
+    let tries = (0..3).filter(|_| !ranges[1].is_empty()).map(|_| random_corner(&ranges, random));
+    let clashes = |&corner: &[i32; 2]| scene.things.iter().filter(|other| !are_apart(corner, other.corner)).count();
+    tries.min_by_key(clashes).map(|corner| Thing { corner, ..thing })
 }
 
 /// Whether two sprites overlap a little at most.

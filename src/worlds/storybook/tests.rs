@@ -1,9 +1,9 @@
 use super::caption::{Caption, Mention};
 use super::encoding::{MAX_WORDS, Window};
 use super::examples::{Pages, page, vocabulary};
-use super::probe;
 use super::sentence::Sentence;
 use super::wording::{WORDS, say};
+use super::{flaws, probe};
 use crate::expression::{Expression, ParseError, parse};
 use crate::random::Random;
 use crate::sampling::Method;
@@ -21,7 +21,8 @@ fn captions_are_true_and_nothing_held_out_is_shown_or_said() {
         let truth = probe::read_off(&scene, random);
         assert!(scene.shows(&truth), "{truth:?} {scene:?}");
         let said: [Caption; 3] = [caption, probe::near_miss(&truth, random), probe::blind(random)];
-        let things = scene.things.iter().chain(&scene.neighbours);
+        let versions = flaws::versions(&said[0], &scene, random);
+        let things = versions.iter().chain([&scene]).flat_map(|scene| scene.back_to_front());
         let shown = things.map(|thing| Mention { colour: thing.colour, ..Mention::of(thing.kind) });
         assert!(!said.iter().flat_map(|it| it.mentions.clone()).chain(shown).any(|mention| mention.is_held_out()));
     }
@@ -31,10 +32,10 @@ fn captions_are_true_and_nothing_held_out_is_shown_or_said() {
 fn examples_fit_their_card() {
     let (card, random) = (Pages.card(Preset::Small), &mut Random::new(&[2]));
     assert_eq!(card.fault(), None);
-    for example in (0..300).map(|_| Pages.draw(random)) {
+    for example in (0..300).map(|_| Pages.drill(3.0, random).unwrap_or_else(|| Pages.draw(random))) {
+        assert!(example.shown().iter().chain(&example.pixels).all(|value| (-1e-6..=1.000001).contains(value)));
         assert!([example.condition, example.probe.condition].iter().all(|it| card.architecture.alphabet.spells(it)));
         assert!(example.marks.iter().all(|mark| mark.channel < Pages.marks()));
-        assert!(example.pixels.iter().all(|value| (-1e-6..=1.000001).contains(value)));
     }
 }
 
