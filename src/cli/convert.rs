@@ -24,11 +24,15 @@ pub struct Arguments {
     /// Give a model of sentences this lexicon of near words, in place of its own
     #[arg(long, value_name = "FILE.json")]
     lexicon: Option<PathBuf>,
+    /// Multiply the logits of a model's memory by this, so that it settles on a patch sooner than it was trained to
+    #[arg(long, value_name = "FACTOR")]
+    sharpen: Option<f32>,
 }
 
-pub fn run(Arguments { model, out, bits, set, lexicon }: Arguments) -> Result<()> {
+pub fn run(Arguments { model, out, bits, set, lexicon, sharpen }: Arguments) -> Result<()> {
     let read = |path: PathBuf| serde_json::from_slice(&files::read(&path)?).with_context(|| path.display().to_string());
-    let conversion = Conversion { bits, set, lexicon: lexicon.map(read).transpose()?, origin: origin::of_this_run() };
+    let lexicon = lexicon.map(read).transpose()?;
+    let conversion = Conversion { bits, set, lexicon, sharpen, origin: origin::of_this_run() };
     conversion.fault().map_or(Ok(()), |fault| Err(anyhow!(fault)))?;
     ensure!(
         files::has_extension(&out, "safetensors"),

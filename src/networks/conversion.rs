@@ -14,6 +14,9 @@ pub struct Conversion {
     pub set: Vec<String>,
     #[serde(skip)]
     pub lexicon: Option<Box<Lexicon>>,
+    /// Multiplies the logits of a memory.
+    #[serde(skip)]
+    pub sharpen: Option<f32>,
     pub origin: Origin,
 }
 
@@ -27,13 +30,20 @@ fn changed(defaults: &Defaults, change: &str) -> Result<Defaults, String> {
 impl Conversion {
     /// What is wrong with it, whatever the file.
     pub fn fault(&self) -> Option<String> {
+        if let Some(factor) = self.sharpen.filter(|factor| !(0.1..=10.0).contains(factor)) {
+            return Some(format!("--sharpen must be from 0.1 to 10, not {factor}"));
+        }
         (!matches!(self.bits, 4..=8 | 16)).then(|| format!("--bits must be 16, or from 4 to 8, not {}", self.bits))
     }
 
     pub async fn of(self, source: &[u8]) -> Result<Vec<u8>, FileError> {
         let refuse = |cause: &str| Err(FileError::Unsupported(cause.into()));
         self.fault().map_or(Ok(()), |cause| Err(FileError::Unsupported(cause)))?;
-        let Self { bits, set, lexicon, origin } = self;
+        let Self { bits, set, lexicon, sharpen, origin } = self;
+        let has_memory = || ModelFile::from_bytes(source).is_ok_and(|file| file.card.architecture.memory.is_some());
+        if sharpen.is_some() && !has_memory() {
+            return refuse("--sharpen is for a model that has a memory");
+        }
         let change = |defaults| {
             set.iter().try_fold(defaults, |defaults, change| {
                 changed(&defaults, change).map_err(|cause| FileError::Unsupported(format!("--set {change}: {cause}")))
@@ -54,7 +64,7 @@ impl Conversion {
                 diffusers::convert(source, bits, origin, change).await
             };
         }
-        let ModelFile { mut card, weights, .. } = ModelFile::from_bytes(source)?;
+        let ModelFile { mut card, mut weights, .. } = ModelFile::from_bytes(source)?;
         let options = if lexicon.is_some() { "--set or --lexicon" } else { "--set" };
         match (lexicon, &mut card.vocabulary) {
             (Some(lexicon), AnyVocabulary::Storybook(storybook)) => storybook.lexicon = lexicon,
@@ -65,6 +75,8 @@ impl Conversion {
         if let Some(fault) = card.fault() {
             return refuse(&format!("{options}: {fault}"));
         }
+        let keys = weights.iter_mut().filter(|(name, _)| name.starts_with("memory.keys."));
+        keys.flat_map(|(_, matrix)| &mut matrix.values).for_each(|value| *value *= sharpen.unwrap_or(1.0));
         card.origins.push(origin);
         fingerprint::seal(card, weights, bits).await
     }

@@ -36,6 +36,15 @@ fn a_storybook_is_painted_trained_sampled_and_judged() {
     let changed: Vec<_> = before.iter().filter(|(name, old)| after.tensor(name).unwrap() != *old).collect();
     assert!(!changed.is_empty() && changed.iter().all(|(name, _)| name.starts_with("memory.")));
 
+    shell.refuses("convert|--model|scenes|--sharpen|2|--out|no.safetensors", "a model that has a memory");
+    shell.run("convert|--model|memory.safetensors|--sharpen|2|--bits|16|--out|sharp.safetensors");
+    let sharp = shell.read("sharp.safetensors");
+    let [plain, sharp] = [after, SafeTensors::deserialize(&sharp).unwrap()].map(|file| {
+        let bias = file.tensor("memory.keys.bias").unwrap();
+        half::f16::from_le_bytes(bias.data().as_chunks().0[53]).to_f32()
+    });
+    assert!(plain > 0.0 && sharp == 2.0 * plain, "{plain} and {sharp}");
+
     let book = "--model|book.safetensors";
     let printed = shell.run(&format!("sample|A puppy, grinning! AND NOT night|{book}|--width|192|--out|dog.png"));
     assert!(printed.contains("read `puppy` as `dog`") && printed.contains("`grinning`"), "{printed}");
