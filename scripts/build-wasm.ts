@@ -5,14 +5,11 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-import { pruneCompiler } from './prune-compiler.ts';
 import { ROOT } from './site/paths.ts';
 
 const TARGET = 'wasm32-unknown-unknown';
-
-const SCRIPTS = ['scripts/build-wasm.ts', 'scripts/prune-compiler.ts'];
 /** What every module depends on, besides the sources that the compiler reads. */
-const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', ...SCRIPTS];
+const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', 'scripts/build-wasm.ts'];
 
 /** The kernels need level 3's unrolling, and say themselves what must be inlined. The rest needs only to be small. */
 const SPARING_INLINING = ['inline-threshold=15', 'inlinehint-threshold=60', 'unroll-runtime=false'].map(
@@ -109,9 +106,7 @@ function build({ name, feature, optimisation }: Module): void {
   if (readFileSync(compiled).includes('.command_export')) {
     throw new Error('every export would rerun the static constructors: see `start` in src/web/mod.rs');
   }
-  const naming = feature === 'gpu' ? [] : ['--remove-name-section'];
-  run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', ...naming, compiled);
-  if (feature === 'gpu') writeFileSync(wasm, pruneCompiler(readFileSync(wasm)));
+  run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', '--remove-name-section', compiled);
   if (optimisation !== undefined) {
     run(
       process.execPath,

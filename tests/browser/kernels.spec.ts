@@ -23,7 +23,18 @@ test("every WGSL kernel agrees with burn's stock operations, at each tile size",
   }, site.url('/checks/conjoin.js'));
 
   const names = errors.map(([name]) => name).join('\n');
-  const layers = ['Square', 'Direct', 'Point', 'Down', 'Up', 'Attention', 'Recall', 'normalise', 'resample', 'concatenate'];
+  const layers = [
+    'Square',
+    'Direct',
+    'Point',
+    'Down',
+    'Up',
+    'Attention',
+    'Recall',
+    'normalise',
+    'resample',
+    'concatenate',
+  ];
   for (const kernel of [...layers, 'mix', 'frame', 'update', 'track', 'gate']) {
     expect(names).toContain(kernel);
   }
