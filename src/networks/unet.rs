@@ -36,8 +36,15 @@ pub struct Flow {
 pub struct Decoded {
     /// `[rows, height, width, 3]`
     pub pictures: Tensor<4>,
-    /// What each cell asked of the memory, if there is one.
-    pub keys: Option<Tensor<4>>,
+    pub recalled: Option<Recalled>,
+}
+
+/// What a network's memory was given.
+pub struct Recalled {
+    /// The head's own pictures, which it paints over.
+    pub beneath: Tensor<4>,
+    /// What each cell asked of it.
+    pub keys: Tensor<4>,
 }
 
 impl UNet {
@@ -93,9 +100,10 @@ impl UNet {
         let cells = self.advance(kernels, middle, inputs, stages).cells;
         let wide = self.layers.expand.iter().fold(cells.clone(), |cells, layer| kernels.conv(&cells, layer, ACTIVATED));
         let drawn = kernels.conv(&wide, &self.layers.head, Fusion::NONE);
-        let (painted, keys) = self.layers.recall.as_ref().map(|recall| recall.apply(kernels, &drawn, &cells)).unzip();
-        let size = [self.architecture.height, self.architecture.width];
-        Decoded { pictures: kernels.framed(&painted.unwrap_or(drawn), size), keys }
+        let cropped = |pictures| kernels.framed(pictures, [self.architecture.height, self.architecture.width]);
+        let Some(recall) = &self.layers.recall else { return Decoded { pictures: cropped(&drawn), recalled: None } };
+        let (painted, keys) = recall.apply(kernels, &drawn, &cells);
+        Decoded { pictures: cropped(&painted), recalled: Some(Recalled { beneath: cropped(&drawn), keys }) }
     }
 
     /// `[rows, 1, 1, 4]`, whose first channel is the log-odds that the row's condition holds.

@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::networks::adapter::{self, FACTORS, Header};
 use crate::networks::archive::Matrices;
 use crate::networks::file::{FULL_BITS, parameters_of};
-use crate::networks::{Architecture, Card, ModelFile, UNet};
+use crate::networks::{Card, ModelFile, UNet};
 use crate::random::Random;
 
 const RANK: usize = 4;
@@ -77,10 +77,7 @@ impl Objective for Adaptation<'_> {
 
     fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
         let mut squares = Vec::new();
-        // A memory hides what the head draws beneath it. An adapter that always had its help would spoil that drawing,
-        // and with it the new subjects of other adapters, which the head alone draws.
-        let memory = card.architecture.memory.filter(|_| batch.seed.is_multiple_of(3));
-        let unet = UNet::new(&Architecture { memory, ..card.architecture.clone() }, |layer, shape| {
+        let unet = UNet::new(&card.architecture, |layer, shape| {
             let [weight, bias] = parameters_of(layer, shape).map(|(name, [rows, columns])| {
                 kernels.upload(self.base.weights[&name].values.clone(), [1, 1, rows, columns])
             });

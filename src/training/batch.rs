@@ -17,17 +17,16 @@ pub struct Lesson {
 
 impl Lesson {
     pub fn draw(data: &dyn Examples, card: &Card, random: &mut Random) -> Self {
-        let (example, curriculum) = (data.draw(random), data.curriculum(card));
+        let curriculum = data.curriculum(card);
         let sigma = curriculum.sigma(random);
-        let drill = data.drill(sigma, random);
-        // A drill's picture would mislead the probability head about how likely things are, and about what is there.
-        let probe_weight = match (&drill, example.probe.planted) {
-            (Some(_), _) => 0.0,
-            (None, true) => planted_weight(card, sigma),
-            (None, false) => 1.0,
-        };
-        let example = drill.unwrap_or(example);
-        Self { example, sigma, weights: [curriculum.weight(card, sigma), probe_weight] }
+        let weight = curriculum.weight(card, sigma);
+        if let Some(example) = data.drill(sigma, random) {
+            // Its picture would mislead the probability head about how likely things are, and about what is there.
+            return Self { example, sigma, weights: [weight, 0.0] };
+        }
+        let example = data.draw(random);
+        let probe_weight = if example.probe.planted { planted_weight(card, sigma) } else { 1.0 };
+        Self { example, sigma, weights: [weight, probe_weight] }
     }
 }
 

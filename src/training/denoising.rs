@@ -12,6 +12,9 @@ use crate::networks::{Card, Flow, UNet};
 use crate::random::Random;
 
 pub(super) const PROBE_WEIGHT: f32 = 0.15;
+/// The weight of the head's own error, where a memory paints over it. Without it the head would draw there at random,
+/// and an adapter's new subject, which the head alone draws, would not survive a merge with other adapters.
+pub(super) const BENEATH_WEIGHT: f32 = 0.3;
 
 /// The weighted cross-entropy of the probability head's `logits`. `truths` and `weights` are columns.
 pub fn probe_loss(logits: Tensor<4>, truths: Tensor<4>, weights: Tensor<4>) -> Tensor<1> {
@@ -34,8 +37,10 @@ pub fn attempt(kernels: &dyn Kernels, card: &Card, unet: &UNet, batch: &Batch) -
     let trunk = unet.trunk(kernels, &pictures(kernels, card, &batch.noisy), inputs);
     let middle = unet.middle(kernels, trunk.clone(), inputs);
     let decoded = unet.decode(kernels, middle.clone(), inputs);
-    let errors = decoded.pictures - pictures(kernels, card, &batch.clean);
-    Attempt { error: (mean_squares(errors) * weights).mean(), trunk, middle, keys: decoded.keys }
+    let clean = pictures(kernels, card, &batch.clean);
+    let error_of = |predicted: Tensor<4>| (mean_squares(predicted - clean.clone()) * weights.clone()).mean();
+    let (beneath, keys) = decoded.recalled.map(|it| (error_of(it.beneath) * BENEATH_WEIGHT, it.keys)).unzip();
+    Attempt { error: beneath.into_iter().fold(error_of(decoded.pictures), Tensor::add), trunk, middle, keys }
 }
 
 pub struct Denoising<'a>(pub &'a dyn Examples);
