@@ -1,15 +1,17 @@
-// Builds the named modules of pkg/ (by default cpu and webgpu). It installs what it needs besides rustup and Node.
+// Builds the named modules of pkg/ (by default the shipped ones). It installs what it needs besides rustup and Node.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+import { pruneCompiler } from './prune-compiler.ts';
 import { ROOT } from './site/paths.ts';
 
 const TARGET = 'wasm32-unknown-unknown';
+const SCRIPTS = ['scripts/build-wasm.ts', 'scripts/prune-compiler.ts'];
 /** What every module depends on, besides the sources that the compiler reads. */
-const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', 'scripts/build-wasm.ts'];
+const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', ...SCRIPTS];
 
 /** The kernels need level 3's unrolling, and say themselves what must be inlined. The rest needs only to be small. */
 const SPARING_INLINING = ['inline-threshold=15', 'inlinehint-threshold=60', 'unroll-runtime=false'].map(
@@ -21,10 +23,12 @@ interface Module {
   feature: string;
   /** The level for LTO and for wasm-opt. The check module is never shipped, so it gets neither. */
   optimisation?: '3' | 'z';
+  flags?: string[];
 }
 
 const MODULES: Module[] = [
-  { name: 'cpu', feature: 'cpu', optimisation: '3' },
+  { name: 'cpu', feature: 'cpu', optimisation: '3', flags: [...SPARING_INLINING, '-Ctarget-feature=+relaxed-simd'] },
+  { name: 'cpu-plain', feature: 'cpu', optimisation: '3', flags: SPARING_INLINING },
   { name: 'webgpu', feature: 'gpu', optimisation: 'z' },
   { name: 'checks', feature: 'checks' },
 ];
@@ -85,7 +89,7 @@ function sourcesOf(compiled: string): string[] {
   return paths.map((path) => relative(ROOT, path.replaceAll('\\ ', ' ')));
 }
 
-function build({ name, feature, optimisation }: Module): void {
+function build({ name, feature, optimisation, flags = [] }: Module): void {
   const folder = join(ROOT, 'pkg', name);
   const stampFile = join(folder, '.sources.json');
   if (isFresh(stampFile)) return;
@@ -94,10 +98,9 @@ function build({ name, feature, optimisation }: Module): void {
   const metadata = ask('cargo', 'metadata', '--no-deps', '--format-version', '1');
   const targetDirectory = (JSON.parse(metadata) as { target_directory: string }).target_directory;
   const bindgen = installBindgen(targetDirectory);
-  const flags = optimisation === undefined ? [] : ['-Clto=fat', '-Ccodegen-units=1', `-Copt-level=${optimisation}`];
-  if (optimisation === '3') flags.push(...SPARING_INLINING);
+  const level = optimisation === undefined ? [] : ['-Clto=fat', '-Ccodegen-units=1', `-Copt-level=${optimisation}`];
   const selection = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature];
-  run('cargo', 'rustc', '--locked', '--profile', 'web', '--target', TARGET, ...selection, '--', ...flags);
+  run('cargo', 'rustc', '--locked', '--profile', 'web', '--target', TARGET, ...selection, '--', ...level, ...flags);
 
   // Made aside, so that a page that is being served never gets half a module.
   const draft = join(targetDirectory, `pkg-${name}`);
@@ -106,7 +109,9 @@ function build({ name, feature, optimisation }: Module): void {
   if (readFileSync(compiled).includes('.command_export')) {
     throw new Error('every export would rerun the static constructors: see `start` in src/web/mod.rs');
   }
-  run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', '--remove-name-section', compiled);
+  const naming = feature === 'gpu' ? [] : ['--remove-name-section'];
+  run(bindgen, '--target', 'web', '--out-dir', draft, '--out-name', 'conjoin', ...naming, compiled);
+  if (feature === 'gpu') writeFileSync(wasm, pruneCompiler(readFileSync(wasm)));
   if (optimisation !== undefined) {
     run(
       process.execPath,
@@ -121,9 +126,10 @@ function build({ name, feature, optimisation }: Module): void {
   writeFileSync(stampFile, JSON.stringify(stamp));
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : ['cpu', 'webgpu'];
+const names = process.argv.length > 2 ? process.argv.slice(2) : ['cpu', 'cpu-plain', 'webgpu'];
 for (const name of names) {
   const module = MODULES.find((known) => known.name === name);
-  if (module === undefined) throw new Error(`there is no module "${name}": choose from cpu, webgpu and checks`);
+  if (module === undefined)
+    throw new Error(`there is no module "${name}": choose from ${MODULES.map((it) => it.name).join(', ')}`);
   build(module);
 }

@@ -31,13 +31,12 @@ export async function buildPages(): Promise<void> {
   for (const file of shippedFiles) writeFileSync(join(DIST, `${file.path}.js`), packFiles([file]));
 
   const contents = [...built.map(contentsOf), readFileSync(join(DIST, EMBED_SCRIPT))];
-  const forGpu = modules.filter(({ name }) => name === 'webgpu');
-  const forAll = shippedFiles.filter((file) => !forGpu.includes(file));
+  const forAll = shippedFiles.filter((file) => !modules.includes(file));
   const release = {
     // The scripts hold the hashes of the modules and the models.
     version: shortHash(contents.map(shortHash).join()),
     files: [...built.map(({ fileName }) => fileName), EMBED_SCRIPT, ...forAll.map(versionedPath)],
-    gpuFiles: forGpu.map(versionedPath),
+    modules: Object.fromEntries(modules.map((file) => [file.name, versionedPath(file)])),
   };
   await bundleClassic('service-worker/main.ts', 'service-worker.js', { define: { RELEASE: JSON.stringify(release) } });
 }

@@ -18,7 +18,7 @@ export interface ShippedFile {
 export const shortHash = (bytes: Uint8Array | string): string =>
   createHash('sha256').update(bytes).digest('hex').slice(0, 12);
 
-export const modules: ShippedFile[] = ['cpu', 'webgpu'].map((name) => ({
+export const modules: ShippedFile[] = ['cpu', 'cpu-plain', 'webgpu'].map((name) => ({
   name,
   path: `conjoin-${name}.wasm`,
   bytes: readFileSync(join(ROOT, 'pkg', name, 'conjoin_bg.wasm')),

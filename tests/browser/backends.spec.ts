@@ -26,6 +26,12 @@ test('with no adapter, it samples on the CPU and never downloads the WebGPU modu
   expect(site.requests).not.toContain(GPU_MODULE);
 });
 
+test('a browser with no relaxed SIMD gets the plain module, and the same picture', async ({ page, site }) => {
+  await page.addInitScript(() => (WebAssembly.validate = () => false));
+  await expectNativePicture(await openWidget(page, site, QUICK), QUICK);
+  expect(site.requests.filter((path) => path.endsWith('.wasm'))).toEqual(['/conjoin-cpu-plain.wasm']);
+});
+
 test('auto passes over a software adapter', async ({ gpuPage, site }) => {
   const report = await expectNativePicture(await openWidget(gpuPage, site, QUICK), QUICK);
   expect(report).toMatchObject({ backend: 'cpu', fallback: expect.stringContaining('software') });

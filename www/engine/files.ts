@@ -3,6 +3,7 @@ import { adapters, models, modules, type ShippedFile } from 'virtual:shipped';
 
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend, ModelSource } from '../api/types.ts';
+import { cpuModule } from './cpu-module.ts';
 import { download, forgetDownload, Refusal } from './downloads.ts';
 import { NoPipeline, packFolder, WEIGHTS } from './pipeline.ts';
 import { platform } from './platform.ts';
@@ -77,7 +78,7 @@ function shipped({ path, size, url: locate }: ShippedFile): SourceFile {
   return { key: path, urls: [url], read };
 }
 
-export const moduleFile = (backend: Backend): SourceFile => shipped(modules[backend]);
+export const moduleFile = (backend: Backend): SourceFile => shipped(modules[backend === 'cpu' ? cpuModule() : backend]);
 
 function absolute(url: string): string {
   try {

@@ -6,7 +6,7 @@ declare module 'virtual:shipped' {
     size: number;
     url: () => string;
   }
-  export const modules: Record<'cpu' | 'webgpu', ShippedFile>;
+  export const modules: Record<'cpu' | 'cpu-plain' | 'webgpu', ShippedFile>;
   export const models: Record<string, ShippedFile>;
   /** Those of the storybook. */
   export const adapters: Record<string, ShippedFile>;

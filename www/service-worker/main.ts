@@ -1,21 +1,21 @@
 // Keeps one whole release of the site. A page comes from the network where there is one, so a new release shows on the
 // next visit. Every other file has its hash in its URL, and comes from the cache.
-export type {};
+import { cpuModule } from '../engine/cpu-module.ts';
 
 declare const self: ServiceWorkerGlobalScope;
 /** Filled in by scripts/site/pages.ts. */
-declare const RELEASE: { version: string; files: string[]; gpuFiles: string[] };
+declare const RELEASE: { version: string; files: string[]; modules: Record<'cpu' | 'cpu-plain' | 'webgpu', string> };
 
-const { version, files, gpuFiles } = RELEASE;
+const { version, files, modules } = RELEASE;
 /** Sites under one origin share its caches. */
 const PREFIX = `conjoin ${self.registration.scope} `;
 const CACHE = PREFIX + version;
 
 const absolute = (path: string): string => new URL(path, self.registration.scope).href;
-const known = new Set([...files, ...gpuFiles].map(absolute));
+const known = new Set([...files, ...Object.values(modules)].map(absolute));
 
 async function install(): Promise<void> {
-  const wanted = self.location.search === '?webgpu' ? [...files, ...gpuFiles] : files;
+  const wanted = [...files, modules[cpuModule()], ...(self.location.search === '?webgpu' ? [modules.webgpu] : [])];
   const fresh = (path: string): Request =>
     new Request(path, { cache: path.endsWith('.html') ? 'no-cache' : 'default' });
   await (await caches.open(CACHE)).addAll(wanted.map(fresh));

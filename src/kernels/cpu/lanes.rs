@@ -228,6 +228,12 @@ const _: () = {
             add = f32x4_add; sub = f32x4_sub; mul = f32x4_mul; div = f32x4_div; min = f32x4_pmin; max = f32x4_pmax;
         }
 
+        #[cfg(target_feature = "relaxed-simd")]
+        #[inline(always)]
+        fn mul_add(self, factor: Self, sum: Self) -> Self {
+            Self(f32x4_relaxed_madd(self.0, factor.0, sum.0))
+        }
+
         #[inline(always)]
         fn shift_into_exponent(self) -> Self {
             Self(i32x4_shl(self.0, 23))
