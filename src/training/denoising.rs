@@ -14,7 +14,7 @@ use crate::random::Random;
 pub(super) const PROBE_WEIGHT: f32 = 0.15;
 /// The weight of the head's own error, where a memory paints over it. Without it the head would draw there at random,
 /// and an adapter's new subject, which the head alone draws, would not survive a merge with other adapters.
-pub(super) const BENEATH_WEIGHT: f32 = 0.3;
+pub(super) const BENEATH_WEIGHT: f32 = 0.5;
 
 /// The weighted cross-entropy of the probability head's `logits`. `truths` and `weights` are columns.
 pub fn probe_loss(logits: Tensor<4>, truths: Tensor<4>, weights: Tensor<4>) -> Tensor<1> {

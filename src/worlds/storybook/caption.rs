@@ -150,7 +150,7 @@ impl Caption {
 
     /// One more mention, of at most `room` things.
     fn random_mention(&self, coloured: f32, room: usize, random: &mut Random) -> Mention {
-        let subject = match (weighted(&[92, 3, 2, 3], random), self.mentions.first()) {
+        let subject = match (weighted(&[85, 9, 3, 3], random), self.mentions.first()) {
             (1, None) => Subject::Family(pick(&Family::ALL, random)),
             (2, None) if room == MAX_THINGS => Subject::Anything,
             (3, Some(first)) if first.colour.is_some() => first.subject,
