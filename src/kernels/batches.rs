@@ -19,7 +19,7 @@ pub fn in_batches(
     if count <= batch {
         return predict(samples);
     }
-    join(kernels, parts(kernels, samples, batch).iter().map(predict))
+    join(kernels, parts(kernels, samples, batch).map(|part| predict(&part)))
 }
 
 /// Runs `predict` on a share of the samples for each spare core, and joins each of its results along the rows.
@@ -29,16 +29,18 @@ pub fn on_spare_cores(
     predict: impl Fn(&dyn Kernels, &Tensor<4>) -> Vec<Tensor<4>> + Sync,
 ) -> Vec<Tensor<4>> {
     #[cfg(feature = "cli")]
-    if let (Some(shared), count @ 2..) = (kernels.for_threads(), samples.dims()[0]) {
-        let shares = parts(kernels, samples, count.div_ceil(crate::cores::spare()));
+    if let (Some(shared), count @ 2..) = (kernels.for_threads(), samples.dims()[0])
+        && let cores @ 2.. = crate::cores::spare()
+    {
+        let shares: Vec<_> = parts(kernels, samples, count.div_ceil(cores)).collect();
         return join(kernels, crate::cores::map(shares, |share| predict(shared, &share)).into_iter());
     }
     predict(kernels, samples)
 }
 
-fn parts(kernels: &dyn Kernels, samples: &Tensor<4>, size: usize) -> Vec<Tensor<4>> {
+fn parts(kernels: &dyn Kernels, samples: &Tensor<4>, size: usize) -> impl Iterator<Item = Tensor<4>> {
     let count = samples.dims()[0];
-    (0..count).step_by(size).map(|first| kernels.rows(samples, first..count.min(first + size))).collect()
+    (0..count).step_by(size).map(move |first| kernels.rows(samples, first..count.min(first + size)))
 }
 
 fn join(kernels: &dyn Kernels, parts: impl Iterator<Item = Vec<Tensor<4>>>) -> Vec<Tensor<4>> {

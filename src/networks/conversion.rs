@@ -40,24 +40,25 @@ impl Conversion {
         let refuse = |cause: &str| Err(FileError::Unsupported(cause.into()));
         self.fault().map_or(Ok(()), |cause| Err(FileError::Unsupported(cause)))?;
         let Self { bits, set, lexicon, sharpen, origin } = self;
-        let has_memory = || ModelFile::from_bytes(source).is_ok_and(|file| file.card.architecture.memory.is_some());
-        if sharpen.is_some() && !has_memory() {
-            return refuse("--sharpen is for a model that has a memory");
-        }
         let change = |defaults| {
             set.iter().try_fold(defaults, |defaults, change| {
                 changed(&defaults, change).map_err(|cause| FileError::Unsupported(format!("--set {change}: {cause}")))
             })
         };
         const NO_LEXICON: &str = "--lexicon is for a model that reads sentences";
-        if let Some(read) = adapter::read(source) {
+        const NO_MEMORY: &str = "--sharpen is for a model that has a memory";
+        let (adapter, is_imported) = (adapter::read(source), diffusers::KIND.0.matches(source));
+        if sharpen.is_some() && (adapter.is_some() || is_imported) {
+            return refuse(NO_MEMORY);
+        }
+        if let Some(read) = adapter {
             let (mut header, matrices) = read?;
             header.origins.push(origin);
             return match set.is_empty() && lexicon.is_none() {
                 true => Ok(adapter::write(&header, &matrices, bits)),
                 false => refuse("--set and --lexicon are for a model, and this is an adapter"),
             };
-        } else if diffusers::KIND.0.matches(source) {
+        } else if is_imported {
             return if lexicon.is_some() {
                 refuse(NO_LEXICON)
             } else {
@@ -65,6 +66,9 @@ impl Conversion {
             };
         }
         let ModelFile { mut card, mut weights, .. } = ModelFile::from_bytes(source)?;
+        if sharpen.is_some() && card.architecture.memory.is_none() {
+            return refuse(NO_MEMORY);
+        }
         let options = if lexicon.is_some() { "--set or --lexicon" } else { "--set" };
         match (lexicon, &mut card.vocabulary) {
             (Some(lexicon), AnyVocabulary::Storybook(storybook)) => storybook.lexicon = lexicon,
