@@ -17,12 +17,6 @@ MAPS = 8
 
 
 @dataclass
-class Recalled:
-    beneath: Tensor
-    keys: Tensor
-
-
-@dataclass
 class Told:
     """A condition for each row."""
 
@@ -163,8 +157,8 @@ class UNet:
         layer = layer.unflatten(3, (side, side)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
         return pictures + layer[..., :3] - layer[..., 3:] * pictures
 
-    def decode(self, middle: Flow, told: Told) -> tuple[Tensor, Recalled | None]:
-        """The clean pictures, and what the memory was given if there is one."""
+    def decode(self, middle: Flow, told: Told) -> tuple[Tensor, Tensor | None]:
+        """The clean pictures, and the keys of the memory if there is one."""
         flow = self.advance(middle, range(self.middle_end, len(self.stages)), told.fields)
         cells = self.move(flow, range(self.stages[-1] + 1, 2 * self.coarsest + 1)).cells
         wide = functional.silu(self.point("expand", cells)) if self.architecture["expansion"] else cells
@@ -173,7 +167,7 @@ class UNet:
             return drawn, None
         hidden = functional.silu(self.square("memory.hidden", cells) + self.weights["memory.hidden.bias"])
         keys = self.point("memory.keys", hidden)
-        return self.recall(drawn, keys), Recalled(drawn, keys)
+        return self.recall(drawn, keys), keys
 
     def logits(self, cells: Tensor, features: Tensor) -> Tensor:
         query = self.point("verdict.query", features[:, None, :16])

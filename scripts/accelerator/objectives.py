@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
-from network import Flow, Recalled, Told, UNet
+from network import Flow, Told, UNet
 from torch import Tensor
 from torch.nn import functional
 
@@ -60,13 +60,13 @@ class Batch:
         return functional.binary_cross_entropy_with_logits(logits, truths, self.probe_weight)
 
 
-def predict(unet: UNet, batch: Batch) -> tuple[Tensor, Tensor, list[Tensor], Recalled | None]:
-    """The squared errors under the conditions, the probes' logits, the cells that the side task reads, and the memory's inputs."""
+def predict(unet: UNet, batch: Batch) -> tuple[Tensor, Tensor, list[Tensor], Tensor | None]:
+    """The squared errors under the conditions, the probes' logits, the cells that the side task reads, and the keys."""
     trunk, both, told = batch.through_middle(unet, [CONDITION, PROBE])
     own, probed = both.cells.unflatten(0, (-1, 2)).unbind(1)
     middle = Flow(own.contiguous(), trunk.skips, both.table[::2])
-    denoised, recalled = unet.decode(middle, replace(told, fields=[fields[::2].contiguous() for fields in told.fields]))
-    return mean_squares(denoised, batch.clean), unet.logits(probed, told.features[1::2]), [trunk.cells, middle.cells], recalled
+    denoised, keys = unet.decode(middle, replace(told, fields=[fields[::2].contiguous() for fields in told.fields]))
+    return mean_squares(denoised, batch.clean), unet.logits(probed, told.features[1::2]), [trunk.cells, middle.cells], keys
 
 
 def addressing(unet: UNet, keys: Tensor, winners: Tensor) -> Tensor:
@@ -76,13 +76,12 @@ def addressing(unet: UNet, keys: Tensor, winners: Tensor) -> Tensor:
 
 
 def denoising(unet: UNet, batch: Batch, header: dict[str, Any]) -> list[Tensor]:
-    errors, logits, cells, recalled = predict(unet, batch)
+    errors, logits, cells, keys = predict(unet, batch)
     parts = [(errors * batch.weight).mean(), header["constants"]["probe"] * batch.probe_loss(logits, batch.holds)]
     for (head, _, channels), read in zip(header["helpers"], cells):
         parts.append(channels * mean_squares(unet.point(head, read), batch.record[head].float()).mean())
-    if recalled is not None:
-        parts.append(header["constants"]["beneath"] * (mean_squares(recalled.beneath, batch.clean) * batch.weight).mean())
-        parts.append(header["constants"]["addressing"] * addressing(unet, recalled.keys, batch.record["winners"]))
+    if keys is not None:
+        parts.append(header["constants"]["addressing"] * addressing(unet, keys, batch.record["winners"]))
     return parts
 
 

@@ -3,19 +3,25 @@
 use anyhow::Result;
 use burn::tensor::Tensor;
 
+use super::batch::pictures;
+use super::denoising::{attempt, weighted_error};
 use super::examples::Examples;
 use super::optimiser::{averaged_weights, is_table};
-use super::{Batch, Leaves, Objective, denoising};
+use super::{Batch, Leaves, Objective};
 use crate::kernels::cpu::Simd;
 use crate::kernels::{Conv, ConvShape, Kernels, Window};
 use crate::model::Model;
 use crate::networks::adapter::{self, FACTORS, Header};
 use crate::networks::archive::Matrices;
 use crate::networks::file::{FULL_BITS, parameters_of};
-use crate::networks::{Card, ModelFile, UNet};
+use crate::networks::{Card, Decoded, ModelFile, UNet};
 use crate::random::Random;
 
 const RANK: usize = 4;
+/// That of the last layers, which turn a cell into its pixels: a new character has more than four new patches.
+const DRAWING_RANK: usize = 32;
+/// The weight of the head's error where a memory paints over it.
+const HIDDEN_WEIGHT: f32 = 1.0;
 /// The weight of the changes' squares. Adam would otherwise change every layer alike, whether or not that helps, and
 /// adapters would then spoil each other and what the model knew.
 const RESTRAINT: f32 = 1.5e-3;
@@ -29,16 +35,29 @@ pub struct Adaptation<'a> {
 
 /// The two layers whose product is a layer's change. The second starts at zero, and its bias changes the layer's.
 fn factors(layer: &str, shape: ConvShape) -> [(String, ConvShape); 2] {
+    let rank = if matches!(layer, "expand" | "head") { DRAWING_RANK } else { RANK };
     let window = if let Window::Up(_) = shape.window { shape.window } else { Window::Point };
     [
-        (format!("adapter.{layer}.first"), ConvShape { window: Window::Point, inputs: shape.depth(), outputs: RANK }),
-        (format!("adapter.{layer}.second"), ConvShape { window, inputs: RANK, ..shape }),
+        (format!("adapter.{layer}.first"), ConvShape { window: Window::Point, inputs: shape.depth(), outputs: rank }),
+        (format!("adapter.{layer}.second"), ConvShape { window, inputs: rank, ..shape }),
     ]
 }
 
 /// The probability head is left alone: nothing asks it about an adapted term. Nor has a table a change of low rank.
 fn is_adapted(layer: &str) -> bool {
     !layer.starts_with("verdict") && !is_table(layer)
+}
+
+/// Where the `plain` model's memory mends its picture: how far the adapted head is from drawing what the plain head
+/// does, plus what that picture still lacks. Elsewhere it is zero.
+///
+/// Nothing else says what the head should draw under a memory's paint. It would drift there, and so spoil another
+/// adapter's new character, which the head alone draws.
+fn hidden_error(beneath: Tensor<4>, plain: Decoded, clean: Tensor<4>) -> Tensor<4> {
+    let plain_beneath = plain.recalled.expect("it has the same layers").beneath;
+    let [before, after] = [plain_beneath.clone(), plain.pictures].map(|pictures| pictures - clean.clone());
+    let gain = before.square().sum_dim(3) - after.clone().square().sum_dim(3) * 2.0;
+    (beneath - plain_beneath + after) * gain.greater_elem(1e-4).float()
 }
 
 impl Objective for Adaptation<'_> {
@@ -76,20 +95,46 @@ impl Objective for Adaptation<'_> {
     }
 
     fn loss(&self, kernels: &dyn Kernels, card: &Card, leaves: &Leaves, batch: &Batch) -> Tensor<1> {
-        let mut squares = Vec::new();
-        let unet = UNet::new(&card.architecture, |layer, shape| {
+        let plain_layer = |layer: &str, shape| {
             let [weight, bias] = parameters_of(layer, shape).map(|(name, [rows, columns])| {
                 kernels.upload(self.base.weights[&name].values.clone(), [1, 1, rows, columns])
             });
+            Conv { shape, weight, bias }
+        };
+        let mut squares = Vec::new();
+        let unet = UNet::new(&card.architecture, |layer, shape| {
+            let plain = plain_layer(layer, shape);
             if !is_adapted(layer) {
-                return Conv { shape, weight, bias };
+                return plain;
             }
             let [first, second] = factors(layer, shape).map(|(name, shape)| leaves.layer(&name, shape));
             let [inner, outer] =
                 [first.weight.clone().transpose(), second.weight.clone()].map(|it| it.clone().matmul(it.transpose()));
             squares.push((inner * outer).sum() + second.bias.clone().square().sum());
-            Conv { shape, weight: first.weight.matmul(second.weight) + weight, bias: second.bias + bias }
+            Conv { shape, weight: first.weight.matmul(second.weight) + plain.weight, bias: second.bias + plain.bias }
         });
-        denoising::attempt(kernels, card, &unet, batch).error + Tensor::cat(squares, 0).sum() * RESTRAINT
+        let (adapted, clean) = (attempt(kernels, card, &unet, batch).decoded, pictures(kernels, card, &batch.clean));
+        let error = |differences| weighted_error(kernels, batch, differences);
+        let loss = error(adapted.pictures - clean.clone()) + Tensor::cat(squares, 0).sum() * RESTRAINT;
+        let Some(recalled) = adapted.recalled else { return loss };
+        let plain = attempt(kernels, card, &UNet::new(&card.architecture, plain_layer), batch).decoded;
+        loss + error(hidden_error(recalled.beneath, plain, clean)) * HIDDEN_WEIGHT
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::networks::Recalled;
+
+    /// Three grey pixels. The memory leaves the first alone, mends the second but for 0.1, and spoils the third.
+    #[test]
+    fn the_head_is_held_only_where_the_memory_mends_the_picture() {
+        let greys = |levels: [f32; 3]| Simd.upload(levels.map(|level| [level; 3]).concat(), [1, 1, 3, 3]);
+        let recalled = Some(Recalled { beneath: greys([0.2; 3]), keys: greys([0.0; 3]) });
+        let plain = Decoded { pictures: greys([0.2, 0.9, -0.5]), recalled };
+        let error = hidden_error(greys([0.7; 3]), plain, greys([1.0; 3]));
+        let error = crate::wait(Simd.download(&(error - greys([0.0, 0.4, 0.0])))).unwrap();
+        assert!(error.iter().all(|value| value.abs() < 1e-6), "{error:?}");
     }
 }

@@ -112,7 +112,6 @@ pub fn feed(data: &dyn Examples, file: ModelFile, seed: u64, commit: &str, out: 
         "constants": {
             "sharpness": AttentionShape::cosine(HEAD_WIDTH).sharpness(), "probe": denoising::PROBE_WEIGHT,
             "emphasis": distillation::EMPHASIS, "faint": distillation::FAINT, "addressing": addressing::WEIGHT,
-            "beneath": denoising::BENEATH_WEIGHT,
         },
     });
     let mut bytes = format!("{header}\n").into_bytes();
