@@ -56,7 +56,7 @@ test('noise becomes the picture on WebGPU, and wasm and native give the same one
 });
 
 test('a model that reads words gives one picture, and the same maps, everywhere', async ({ gpuPage, site }) => {
-  const attributes = { expression: 'a red car in the snow', steps: 2, model: 'storybook' };
+  const attributes = { expression: 'a red car AND in the snow', model: 'storybook' };
   const widget = await openWidget(gpuPage, site, attributes);
   const seen = [];
   for (const backend of ['cpu', 'webgpu']) {
