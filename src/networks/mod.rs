@@ -26,4 +26,4 @@ pub use condition::{Alphabet, Condition, Features};
 pub use file::ModelFile;
 pub use layers::Glance;
 pub use network::Network;
-pub use unet::{Decoded, Flow, Recalled, UNet};
+pub use unet::{Decoded, Flow, UNet};

@@ -21,7 +21,7 @@ const RANK: usize = 4;
 /// That of the last layers, which turn a cell into its pixels: a new character has more than four new patches.
 const DRAWING_RANK: usize = 32;
 /// The weight of the head's error where a memory paints over it.
-const HIDDEN_WEIGHT: f32 = 1.0;
+const HIDDEN_WEIGHT: f32 = 4.0;
 /// The weight of the changes' squares. Adam would otherwise change every layer alike, whether or not that helps, and
 /// adapters would then spoil each other and what the model knew.
 const RESTRAINT: f32 = 1.5e-3;
@@ -48,16 +48,24 @@ fn is_adapted(layer: &str) -> bool {
     !layer.starts_with("verdict") && !is_table(layer)
 }
 
-/// Where the `plain` model's memory mends its picture: how far the adapted head is from drawing what the plain head
-/// does, plus what that picture still lacks. Elsewhere it is zero.
+/// A prediction's errors, beneath its memory's paint and with it. `None` if it has no memory.
+fn errors(Decoded { pictures, recalled }: Decoded, clean: &Tensor<4>) -> Option<[Tensor<4>; 2]> {
+    Some([recalled?.beneath, pictures].map(|pictures| pictures - clean.clone()))
+}
+
+/// Where the memory mends the picture, with the adapter and without: how far the adapted head is from drawing what the
+/// plain head does, plus what the plain picture still lacks. Elsewhere it is zero.
 ///
 /// Nothing else says what the head should draw under a memory's paint. It would drift there, and so spoil another
 /// adapter's new character, which the head alone draws.
-fn hidden_error(beneath: Tensor<4>, plain: Decoded, clean: Tensor<4>) -> Tensor<4> {
-    let plain_beneath = plain.recalled.expect("it has the same layers").beneath;
-    let [before, after] = [plain_beneath.clone(), plain.pictures].map(|pictures| pictures - clean.clone());
-    let gain = before.square().sum_dim(3) - after.clone().square().sum_dim(3) * 2.0;
-    (beneath - plain_beneath + after) * gain.greater_elem(1e-4).float()
+fn hidden_error(adapted: [Tensor<4>; 2], plain: [Tensor<4>; 2]) -> Tensor<4> {
+    let mends = |errors: &[Tensor<4>; 2]| {
+        let [beneath, painted] = errors.clone().map(|error| error.detach().square().sum_dim(3));
+        (beneath - painted * 2.0).greater_elem(1e-4).float()
+    };
+    let is_hidden = mends(&adapted) * mends(&plain);
+    let ([beneath, _], [plain_beneath, plain_painted]) = (adapted, plain);
+    (beneath - plain_beneath + plain_painted) * is_hidden
 }
 
 impl Objective for Adaptation<'_> {
@@ -115,26 +123,26 @@ impl Objective for Adaptation<'_> {
         });
         let (adapted, clean) = (attempt(kernels, card, &unet, batch).decoded, pictures(kernels, card, &batch.clean));
         let error = |differences| weighted_error(kernels, batch, differences);
-        let loss = error(adapted.pictures - clean.clone()) + Tensor::cat(squares, 0).sum() * RESTRAINT;
-        let Some(recalled) = adapted.recalled else { return loss };
-        let plain = attempt(kernels, card, &UNet::new(&card.architecture, plain_layer), batch).decoded;
-        loss + error(hidden_error(recalled.beneath, plain, clean)) * HIDDEN_WEIGHT
+        let loss = error(adapted.pictures.clone() - clean.clone()) + Tensor::cat(squares, 0).sum() * RESTRAINT;
+        let hidden = errors(adapted, &clean).and_then(|adapted| {
+            let plain = attempt(kernels, card, &UNet::new(&card.architecture, plain_layer), batch).decoded;
+            Some(error(hidden_error(adapted, errors(plain, &clean)?)) * HIDDEN_WEIGHT)
+        });
+        hidden.into_iter().fold(loss, Tensor::add)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::networks::Recalled;
 
-    /// Three grey pixels. The memory leaves the first alone, mends the second but for 0.1, and spoils the third.
+    /// Three grey pixels. The memory mends the first with the adapter and without, and each other in one case alone.
     #[test]
     fn the_head_is_held_only_where_the_memory_mends_the_picture() {
         let greys = |levels: [f32; 3]| Simd.upload(levels.map(|level| [level; 3]).concat(), [1, 1, 3, 3]);
-        let recalled = Some(Recalled { beneath: greys([0.2; 3]), keys: greys([0.0; 3]) });
-        let plain = Decoded { pictures: greys([0.2, 0.9, -0.5]), recalled };
-        let error = hidden_error(greys([0.7; 3]), plain, greys([1.0; 3]));
-        let error = crate::wait(Simd.download(&(error - greys([0.0, 0.4, 0.0])))).unwrap();
-        assert!(error.iter().all(|value| value.abs() < 1e-6), "{error:?}");
+        let (adapted, plain) = ([[0.5; 3], [0.0, 0.5, 0.0]], [[0.8; 3], [0.1, 0.1, 0.9]]);
+        let error = hidden_error(adapted.map(greys), plain.map(greys));
+        let wrong = crate::wait(Simd.download(&(error - greys([-0.2, 0.0, 0.0])))).unwrap();
+        assert!(wrong.iter().all(|value| value.abs() < 1e-6), "{wrong:?}");
     }
 }
