@@ -13,7 +13,7 @@ use crate::training::adaptation::Adaptation;
 use crate::training::source::Source;
 use crate::worlds::labels::captioned::Captioned;
 
-/// Enough for a style or a place. A character gains from three times as many.
+/// Enough for a style or a place. A character gains from twice as many.
 const STEPS: u64 = 400;
 const BATCH: u16 = 16;
 

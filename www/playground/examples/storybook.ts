@@ -3,7 +3,7 @@ import type { Example } from './example.ts';
 export const STORYBOOK: Example[] = [
   {
     title: 'AND',
-    expression: 'a penguin in the snow AND a purple rocket',
+    expression: 'a purple elephant in the snow AND a little red car',
     claim: 'holds',
     caption: 'Each sentence pushes the picture its own way, and `AND` adds the pushes. Type your own in the box.',
   },
@@ -45,21 +45,21 @@ export const STORYBOOK: Example[] = [
   },
   {
     title: 'Neglect',
-    expression: 'a cow AND a duck AND a rocket AND a cactus AND a bicycle',
+    expression: 'a cow AND a duck AND a rocket AND a cactus AND a bicycle AND a snowman',
     view: 'why',
     claim: 'fails',
     caption: 'With many sentences in the sum, one often goes unheard. “Why this picture” says which the model misses.',
   },
   {
     title: 'Wrong colours',
-    expression: 'a green tiger AND a pink zebra AND a blue horse',
+    expression: 'a purple cow, a green pig, a blue horse and a red sheep',
     view: 'seeds',
     claim: 'fails',
-    caption: 'No sentence knows of the others, so an animal can lose its colour, or go missing.',
+    caption: 'The model never saw these animals in these colours, so one may take the colour of another.',
   },
   {
     title: 'Fused things',
-    expression: 'a zebra IN (0.25, 0.35, 0.75, 0.95) AND a horse IN (0.25, 0.35, 0.75, 0.95)',
+    expression: 'a blue zebra IN (0.3, 0.5, 0.7, 0.9) AND a blue horse IN (0.3, 0.5, 0.7, 0.9)',
     view: 'seeds',
     claim: 'fails',
     caption: 'Two sentences that push on the same pixels make one thing, or a blend of both. Drag the boxes apart.',
