@@ -52,7 +52,7 @@ export const STORYBOOK: Example[] = [
   },
   {
     title: 'Wrong colours',
-    expression: 'a purple cow, a green pig, a blue horse and a red sheep',
+    expression: 'a purple cow and a green pig and a blue horse and a red sheep',
     view: 'seeds',
     claim: 'fails',
     caption: 'The model never saw these animals in these colours, so one may take the colour of another.',
