@@ -80,7 +80,7 @@ fn every_kind_of_task_keeps_its_accuracy() {
 fn the_storybook_draws_what_sentences_name() {
     let rows = eval(&["--model", "storybook", "--topics", "one,two", "--ways", "sentence,summed", "--tasks", "60"]);
     assert_eq!(rows.len(), 4);
-    for (row, floors) in rows.iter().zip([[42.0, 80.0], [43.0, 81.0], [16.0, 65.0], [13.0, 61.0]]) {
+    for (row, floors) in rows.iter().zip([[93.0, 95.0], [90.0, 93.0], [91.0, 93.0], [83.0, 88.0]]) {
         assert_at_least(floors[0], &row[2], row);
         assert_at_least(floors[1], &row[4], row);
     }
@@ -89,7 +89,7 @@ fn the_storybook_draws_what_sentences_name() {
 #[test]
 fn the_written_sentences_are_measured_though_one_is_refused() {
     let row = eval(&["--model", "storybook", "--topics", "written", "--ways", "sentence", "--tasks", "100"]).remove(0);
-    assert_at_least(77.0, &row[4], &row);
+    assert_at_least(90.0, &row[2], &row);
 }
 
 #[test]

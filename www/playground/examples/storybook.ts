@@ -3,7 +3,7 @@ import type { Example } from './example.ts';
 export const STORYBOOK: Example[] = [
   {
     title: 'AND',
-    expression: 'a purple elephant in the snow AND a little red car',
+    expression: 'a purple elephant in the meadow AND a little red car',
     claim: 'holds',
     caption: 'Each sentence pushes the picture its own way, and `AND` adds the pushes. Type your own in the box.',
   },
