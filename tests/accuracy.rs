@@ -90,6 +90,7 @@ fn the_storybook_draws_what_sentences_name() {
 fn the_written_sentences_are_measured_though_one_is_refused() {
     let row = eval(&["--model", "storybook", "--topics", "written", "--ways", "sentence", "--tasks", "100"]).remove(0);
     assert_at_least(90.0, &row[2], &row);
+    assert_at_least(92.0, &row[4], &row);
 }
 
 #[test]
