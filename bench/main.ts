@@ -34,6 +34,7 @@ async function* measure(stage: Stage, options: Options): AsyncGenerator<Findings
         parts.includes('peer-setups') ? setup.backend === backend : parts.includes(backend) && setup === peers[backend],
       );
       if (backend === 'webgpu' && parts.includes('stock') && name === 'scenes') rivals.push('checks');
+      if (backend === 'cpu' && rivals.length > 0) rivals.unshift('floats');
       if (rivals.length > 0) yield await stepTimes(stage, { subject: stage.subject(name), backend, rivals }, options);
     }
   }

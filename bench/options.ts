@@ -28,7 +28,7 @@ export const USAGE = `npm run bench -- [OPTIONS]
   --models NAME,...  for the step times, from ${MODELS.join(', ')}
                      [default: all; the last is a download of 143 MB]
   --concepts N,...   for the step times, from 1 to ${OBJECTS.length} [default: ${CONCEPT_COUNTS.join(',')}]
-  --rounds N         timed rounds, of which the median is given
+  --rounds N         timed rounds
   --gpu KIND         software (SwiftShader, the default) or hardware
   --peer SETUP       how onnxruntime-web runs on WebGPU [default: the first]:
                      ${setupsOn('webgpu').map(nameOf).join(', ')}`;

@@ -2,7 +2,6 @@
 import type { JSHandle, Page } from '@playwright/test';
 
 import type { Backend } from '../www/api/types.ts';
-import { median } from '../www/bench/figures.ts';
 import type { Options } from './options.ts';
 import type { ModuleName } from './page/conjoin.ts';
 import type { Lap, Sampler } from './page/sampler.ts';
@@ -13,10 +12,10 @@ import { IMPORTED, type Subject } from './subjects.ts';
 export type Rival = ModuleName | PeerSetup;
 
 export interface Result {
-  /** Of a step. */
+  /** Of a step, on average along the whole path: a network may take its late steps faster. */
   milliseconds: number;
   dispatches: number;
-  /** The largest from Conjoin's samples, after any lap. */
+  /** The largest from Conjoin's samples in floats, after any lap. */
   difference: number;
 }
 
@@ -34,7 +33,7 @@ export interface Entry {
 
 export interface Course {
   stepsPerLap: number;
-  /** Laps that are not timed, while pipelines compile and wasm is optimised. */
+  /** Laps of a path that is not timed, while pipelines compile and wasm is optimised. */
   warmUps: number;
   rounds: number;
 }
@@ -47,8 +46,8 @@ interface Lane {
 
 export function courseFor(stage: Stage, { subject, backend }: Entry, { rounds }: Options): Course {
   return backend === 'webgpu' && stage.adapter?.isSoftware
-    ? { stepsPerLap: 1, warmUps: 1, rounds: rounds ?? 3 }
-    : { stepsPerLap: subject.name === IMPORTED ? 1 : 10, warmUps: 3, rounds: rounds ?? 9 };
+    ? { stepsPerLap: 1, warmUps: 1, rounds: rounds ?? 4 }
+    : { stepsPerLap: subject.name === IMPORTED ? 1 : 10, warmUps: 3, rounds: rounds ?? 12 };
 }
 
 async function openLane(stage: Stage, { card }: Subject, engine: Rival): Promise<Lane> {
@@ -61,25 +60,23 @@ async function openLane(stage: Stage, { card }: Subject, engine: Rival): Promise
   return { page, sampler, laps: [] };
 }
 
-function summarise({ laps }: Lane, reference: Lane, { warmUps }: Course): Result {
-  const timed = laps.slice(warmUps);
+function summarise({ laps }: Lane, reference: Lane): Result {
   const gaps = laps.map(({ samples }, lap) => {
     const expected = reference.laps[lap]?.samples;
     return samples.reduce((largest, value, at) => Math.max(largest, Math.abs(value - (expected?.[at] ?? NaN))), 0);
   });
   return {
-    milliseconds: median(timed.map((lap) => lap.milliseconds)),
-    dispatches: Math.max(...timed.map((lap) => lap.dispatches)),
+    milliseconds: laps.reduce((sum, lap) => sum + lap.milliseconds, 0) / laps.length,
+    dispatches: Math.max(...laps.map((lap) => lap.dispatches)),
     difference: Math.max(...gaps),
   };
 }
 
-async function runHeat(own: Lane, others: Lane[], concepts: number, course: Course): Promise<void> {
-  const laps = course.warmUps + course.rounds;
+async function runHeat(own: Lane, others: Lane[], concepts: number, laps: number, stepsPerLap: number): Promise<void> {
   const start = ({ sampler }: Lane, samples?: Float32Array): Promise<void> =>
     sampler.evaluate((engine, job) => engine.start(job.concepts, job.steps, job.samples), {
       concepts,
-      steps: laps * course.stepsPerLap,
+      steps: laps * stepsPerLap,
       samples,
     });
   await start(own);
@@ -89,7 +86,7 @@ async function runHeat(own: Lane, others: Lane[], concepts: number, course: Cour
   for (const lane of lanes) lane.laps = [];
   for (let lap = 0; lap < laps; lap++) {
     for (const lane of lap % 2 === 0 ? lanes : lanes.toReversed()) {
-      lane.laps.push(await lane.sampler.evaluate((engine, steps) => bench.lap(engine, steps), course.stepsPerLap));
+      lane.laps.push(await lane.sampler.evaluate((engine, steps) => bench.lap(engine, steps), stepsPerLap));
     }
   }
 }
@@ -98,16 +95,17 @@ async function runHeat(own: Lane, others: Lane[], concepts: number, course: Cour
 export async function race(stage: Stage, entry: Entry, options: Options): Promise<Heat[]> {
   const { subject, backend, rivals } = entry;
   if (backend === 'webgpu' && stage.adapter === undefined) throw new Error('Chromium found no WebGPU adapter');
-  const course = courseFor(stage, entry, options);
+  const { warmUps, rounds, stepsPerLap } = courseFor(stage, entry, options);
   const own = await openLane(stage, subject, backend);
   const others = new Map<Rival, Lane>();
   for (const rival of rivals) others.set(rival, await openLane(stage, subject, rival));
   const heats = [];
   for (const concepts of subject.name === IMPORTED ? [0] : options.concepts) {
     for (const rival of rivals) if (typeof rival !== 'string') subject.graph(concepts, rival);
-    await runHeat(own, [...others.values()], concepts, course);
-    const results = [...others].map(([rival, lane]) => [rival, summarise(lane, own, course)] as const);
-    heats.push({ concepts, conjoin: summarise(own, own, course), rivals: new Map(results) });
+    for (const laps of [warmUps, rounds]) await runHeat(own, [...others.values()], concepts, laps, stepsPerLap);
+    const reference = others.get('floats') ?? own;
+    const results = [...others].map(([rival, lane]) => [rival, summarise(lane, reference)] as const);
+    heats.push({ concepts, conjoin: summarise(own, reference), rivals: new Map(results) });
   }
   for (const { page } of [own, ...others.values()]) await page.close();
   return heats;

@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use crate::sorting::sort_by;
+
 /// Fractions of the picture's width and height, from its top left corner.
 pub type Point = [f32; 2];
 
@@ -45,7 +47,7 @@ impl Concept {
     /// A concept that has no companions yet, with these.
     pub fn with(&self, companions: &[String]) -> Self {
         let mut companions = companions.to_vec();
-        companions.sort();
+        sort_by(&mut companions, Ord::cmp);
         companions.dedup();
         let name = companions.iter().fold(self.name.to_string(), |name, companion| format!("{name} @{companion}"));
         Self { name: name.trim_start().into(), meaning: self.meaning.clone(), companions: companions.into() }

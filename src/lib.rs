@@ -24,6 +24,7 @@ pub mod networks;
 pub mod picture;
 pub mod random;
 pub mod sampling;
+mod sorting;
 #[cfg(feature = "cli")]
 pub mod terminal;
 #[cfg(feature = "cli")]

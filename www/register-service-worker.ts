@@ -10,4 +10,5 @@ async function register(): Promise<void> {
   await withScriptUrl(`service-worker.js${query}`, (url) => navigator.serviceWorker.register(url));
 }
 
-addEventListener('load', () => unheeded(register()));
+// In a task of its own: the first question to the GPU waits for another process, and `load` follows the page's scripts.
+addEventListener('load', () => setTimeout(() => unheeded(register())));

@@ -3,15 +3,17 @@ import type { Card } from '../peer/card.ts';
 import { requestOf } from '../peer/workload.ts';
 import type { Sampler } from './sampler.ts';
 
-/** `checks` stands for burn's stock operations, which only that module has. */
-export type ModuleName = 'cpu' | 'webgpu' | 'checks';
+/** `checks` stands for burn's stock operations, which only that module has, and `floats` for `cpu` without rounding. */
+export type ModuleName = 'cpu' | 'floats' | 'webgpu' | 'checks';
 
 type ChecksEngine = Bindings.Engine & { loadStockModel(bytes: Uint8Array): Bindings.Model };
 
 /** A module of pkg/, driven as the engine's worker drives it. */
 export async function openConjoin(module: ModuleName, card: Card): Promise<Sampler> {
-  const wasm = (await import(/* @vite-ignore */ `/pkg/${module}/conjoin.js`)) as typeof Bindings;
+  const folder = module === 'floats' ? 'cpu' : module;
+  const wasm = (await import(/* @vite-ignore */ `/pkg/${folder}/conjoin.js`)) as typeof Bindings;
   await wasm.default();
+  if (module === 'floats') wasm.setRounding(false);
   const engine = await wasm.Engine.create(new OffscreenCanvas(1, 1));
   const bytes = new Uint8Array(await (await fetch(card.url)).arrayBuffer());
   const model = module === 'checks' ? (engine as ChecksEngine).loadStockModel(bytes) : engine.loadModel(bytes, [], []);

@@ -7,8 +7,15 @@ import type { Stage } from '../stage.ts';
 import { IMPORTED } from '../subjects.ts';
 
 const STOCK = "burn's stock operations";
+const FLOATS = 'Conjoin, in floats alone';
+/** Samples run from black to white over a range of 2. */
+const GREY_LEVEL = 2 / 255;
 
-const rivalName = (rival: Rival): string => (typeof rival === 'string' ? STOCK : `${PEER}, ${nameOf(rival)}`);
+function rivalName(rival: Rival): string {
+  if (typeof rival !== 'string') return `${PEER}, ${nameOf(rival)}`;
+  return rival === 'floats' ? FLOATS : STOCK;
+}
+
 const scientific = (value: number): string => value.toExponential(1);
 
 function targets(stage: Stage, { subject, backend }: Entry, heats: Heat[]): Target[] {
@@ -18,7 +25,7 @@ function targets(stage: Stage, { subject, backend }: Entry, heats: Heat[]): Targ
     [...rivals].map(([rival, result]) => ({ rival, ...result, lead: result.milliseconds / conjoin.milliseconds })),
   );
   const peer = all.filter(({ rival }) => typeof rival !== 'string');
-  const stock = all.filter(({ rival }) => typeof rival === 'string');
+  const stock = all.filter(({ rival }) => rival === 'checks');
   const lead = (name: string, limit: number, results: typeof all): Target =>
     atLeast(
       `${label}: speed of a step, against ${name}`,
@@ -33,6 +40,10 @@ function targets(stage: Stage, { subject, backend }: Entry, heats: Heat[]): Targ
     const differences = peer.map((result) => result.difference);
     found.push(atMost(`${label}: outputs, against ${PEER}`, 1e-3, differences, scientific));
     if (judgesSpeed) found.push(lead(PEER, leads[backend], peer));
+  }
+  if (all.some(({ rival }) => rival === 'floats')) {
+    const levels = heats.map(({ conjoin }) => conjoin.difference / GREY_LEVEL);
+    found.push(atMost(`${label}: grey levels that 16-bit products move any value`, 1, levels, rounded));
   }
   if (stock.length > 0 && judgesSpeed) found.push(lead(STOCK, 5, stock));
   if (backend === 'webgpu') {
@@ -63,17 +74,16 @@ export async function stepTimes(stage: Stage, entry: Entry, options: Options): P
       milliseconds(result.milliseconds),
       rounded(flops / result.milliseconds / 1e6),
       ...ifGpu(rounded(result.dispatches)),
-      ...(result === conjoin
-        ? ['', '']
-        : [times(result.milliseconds / conjoin.milliseconds), scientific(result.difference)]),
+      result === conjoin ? '' : times(result.milliseconds / conjoin.milliseconds),
+      result.difference === 0 ? '' : scientific(result.difference),
     ];
     return [row('Conjoin', conjoin), ...[...results].map(([rival, result]) => row(rivalName(rival), result))];
   });
   return {
     title: `A step of \`${subject.name}\`: ${stage.label(backend)}${backend === 'cpu' ? ', one thread' : ''}`,
     method:
-      `The median of ${rounds} interleaved turns of ${stepsPerLap === 1 ? 'one step' : `${stepsPerLap} steps`}, ` +
-      'along one DDIM path from the same noise. The difference is the largest in any value after any turn. ' +
+      `The mean of ${rounds} interleaved turns of ${stepsPerLap === 1 ? 'one step' : `${stepsPerLap} steps`}, ` +
+      'along one DDIM path from the same noise. The difference is the largest in any value after any turn, from Conjoin in floats. ' +
       'FLOPs count every convolution as a direct one.',
     head: ['Concepts', 'GFLOP', 'Engine', 'Step', 'GFLOP/s', ...ifGpu('Dispatches'), "Conjoin's lead", 'Difference'],
     rows,

@@ -11,6 +11,7 @@ pub use masks::is_under_a_pixel;
 use crate::concept::{self, Concept};
 use crate::expression::{Form, Literal, presence};
 use crate::kernels::{Choice, Evidence, Guide, Junction, Kernels, Term};
+use crate::sorting::sort_by_key;
 
 #[derive(Clone, Debug)]
 pub struct Composition {
@@ -48,7 +49,7 @@ impl Composition {
         let (rows, terms, shifts, choices) = (concept::rows(&concepts), Vec::new(), Vec::new(), Vec::new());
         let mut composition = Self { concepts, rows, terms, shifts, choices, log_shares: vec![0.0], masks, shape };
         composition.add(form, Branch { index: 0, weight: 1.0 }, logic);
-        composition.terms.sort_by_key(|term| (term.row, term.branch));
+        sort_by_key(&mut composition.terms, |term| (term.row, term.branch));
         composition
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::tree::{Expression, Region};
 use crate::concept::Concept;
+use crate::sorting::sort_by;
 
 /// A term of this weight or more is firm: it is laid out by grounding, and has a say in the defaults.
 pub const FIRM_WEIGHT: f32 = 0.5;
@@ -173,7 +174,7 @@ impl Form {
     /// The distinct concepts, in an order that does not depend on how they were typed.
     pub fn concepts(&self) -> Vec<Concept> {
         let mut concepts: Vec<_> = self.literals().into_iter().map(|literal| literal.concept.clone()).collect();
-        concepts.sort_by(Concept::order);
+        sort_by(&mut concepts, Concept::order);
         concepts.dedup();
         concepts
     }

@@ -115,6 +115,8 @@ pub struct AttentionCase {
     /// `None` for self-attention.
     context: Option<[usize; 4]>,
     spread: f32,
+    /// How many of the last cells of the context's first row are alike, as blank tokens are.
+    blanks: usize,
 }
 
 impl AttentionCase {
@@ -124,6 +126,7 @@ impl AttentionCase {
             queries,
             context,
             spread: 1.0,
+            blanks: 0,
         };
         vec![
             case(64, 16, true, [2, 8, 8, 192], None),
@@ -132,6 +135,8 @@ impl AttentionCase {
             case(24, 12, true, [2, 4, 4, 28], Some([1, 1, 2, 52])),
             case(16, 4, false, [4, 2, 3, 16], Some([2, 7, 1, 32])),
             case(128, 128, false, [1, 12, 6, 384], None),
+            Self { blanks: 4, ..case(32, 16, true, [2, 3, 4, 32], Some([2, 1, 6, 64])) },
+            Self { blanks: 6, ..case(16, 8, false, [2, 3, 4, 16], Some([2, 1, 6, 32])) },
             // Logits in the hundreds, whose exponentials would overflow.
             Self { spread: 8.0, ..case(16, 8, false, [2, 4, 6, 48], None) },
         ]
@@ -140,8 +145,14 @@ impl AttentionCase {
     /// The queries, and then the context if it is another tensor.
     pub fn operands(self, kernels: &dyn Kernels) -> Vec<Tensor<4>> {
         let random = &mut Random::new(&[6]);
-        let draw = |dims: [usize; 4]| kernels.upload(normals(dims.iter().product(), self.spread, random), dims);
-        [self.queries].into_iter().chain(self.context).map(draw).collect()
+        let draw = |(dims, blanks): ([usize; 4], usize)| {
+            let (mut values, cells) = (normals(dims.iter().product(), self.spread, random), dims[1] * dims[2]);
+            for cell in cells - blanks..cells - 1 {
+                values.copy_within((cells - 1) * dims[3]..cells * dims[3], cell * dims[3]);
+            }
+            kernels.upload(values, dims)
+        };
+        [(self.queries, 0)].into_iter().chain(self.context.map(|dims| (dims, self.blanks))).map(draw).collect()
     }
 
     pub fn run(self, kernels: &dyn Kernels, operands: &[Tensor<4>]) -> Tensor<4> {

@@ -65,6 +65,11 @@ pub trait Kernels {
         self.upload(weight.to_vec(), [1, 1, shape.depth(), shape.columns()])
     }
 
+    /// The layer in a form that multiplies in 16 bits, where that is faster.
+    fn rounded(&self, _: &Conv) -> Option<Conv> {
+        None
+    }
+
     /// `residual + silu(modulate(input * weight) + bias)`, with the parts that `fusion` asks for.
     fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4>;
 

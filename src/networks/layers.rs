@@ -4,6 +4,7 @@ use burn::tensor::Tensor;
 
 use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Memory, MemoryShape, Modulation};
 
+#[derive(Clone)]
 pub(super) struct Layers<Layer = Conv> {
     pub shared_table: Option<Layer>,
     pub embed: Layer,
@@ -17,12 +18,14 @@ pub(super) struct Layers<Layer = Conv> {
     pub recall: Option<Recall<Layer>>,
 }
 
+#[derive(Clone)]
 pub(super) enum Stage<Layer = Conv> {
     Block(Block<Layer>),
     Down(Layer),
     Up(Layer),
 }
 
+#[derive(Clone)]
 pub(super) struct Block<Layer = Conv> {
     pub first: Layer,
     pub second: Layer,
@@ -34,11 +37,13 @@ pub(super) struct Block<Layer = Conv> {
     pub column: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct Attention<Layer = Conv> {
     pub qkv: Layer,
     pub merge: Layer,
 }
 
+#[derive(Clone)]
 pub(super) struct CrossAttention<Layer = Conv> {
     pub query: Layer,
     pub context: Layer,
@@ -46,11 +51,13 @@ pub(super) struct CrossAttention<Layer = Conv> {
 }
 
 /// Lets each of a condition's tokens take in the others.
+#[derive(Clone)]
 pub(super) struct Reader<Layer = Conv> {
     pub embed: Layer,
     pub layers: Vec<ReaderLayer<Layer>>,
 }
 
+#[derive(Clone)]
 pub(super) struct ReaderLayer<Layer = Conv> {
     pub attention: Attention<Layer>,
     pub first: Layer,
@@ -58,6 +65,7 @@ pub(super) struct ReaderLayer<Layer = Conv> {
 }
 
 /// Reads `p(concept | noisy picture)` from the end of the middle. One query gathers the evidence from all the cells.
+#[derive(Clone)]
 pub(super) struct VerdictHead<Layer = Conv> {
     pub query: Layer,
     pub context: Layer,
@@ -66,6 +74,7 @@ pub(super) struct VerdictHead<Layer = Conv> {
 }
 
 /// A [`Memory`], and the layers that make its keys. A head this small cannot hold a world's fine detail, and this can.
+#[derive(Clone)]
 pub(super) struct Recall<Layer = Conv> {
     pub hidden: Layer,
     pub keys: Layer,
@@ -87,6 +96,32 @@ pub(super) const ACTIVATED: Fusion = Fusion { activate: true, ..Fusion::NONE };
 
 fn attend(kernels: &dyn Kernels, queries: &Tensor<4>, context: &Tensor<4>, width: usize) -> Tensor<4> {
     kernels.attend(queries, context, AttentionShape::cosine(width))
+}
+
+impl Layers {
+    /// The layers that every step applies to every cell, where nearly all of its time goes.
+    pub fn busiest(&mut self) -> Vec<&mut Conv> {
+        let mut layers = vec![&mut self.head];
+        layers.extend(&mut self.expand);
+        if let Some(Recall { hidden, keys, .. }) = &mut self.recall {
+            layers.extend([hidden, keys]);
+        }
+        for stage in &mut self.stages {
+            match stage {
+                Stage::Down(layer) | Stage::Up(layer) => layers.push(layer),
+                Stage::Block(Block { first, second, cross, attention, .. }) => {
+                    layers.extend([first, second]);
+                    if let Some(CrossAttention { query, merge, .. }) = cross {
+                        layers.extend([query, merge]);
+                    }
+                    if let Some(Attention { qkv, merge }) = attention {
+                        layers.extend([qkv, merge]);
+                    }
+                }
+            }
+        }
+        layers
+    }
 }
 
 impl Block {

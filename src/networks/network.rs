@@ -11,6 +11,9 @@ use super::{Card, Condition, ModelFile, UNet};
 use crate::kernels::{Conv, Kernels, in_batches, on_spare_cores};
 use crate::sampling::{Denoiser, Prediction};
 
+/// Above this noise level, concepts that pull at a memory's sharp choices amplify rounding until the picture changes.
+const SETTLED_SIGMA: f32 = 2.0;
+
 pub struct Network {
     pub card: Card,
     pub kernels: Box<dyn Kernels>,
@@ -65,14 +68,32 @@ impl Denoiser for Conditioned {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        let (Network { card, unet, .. }, prompt) = (&*self.network, &self.prompt);
-        let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
-            let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
-            let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);
-            [denoised].into_iter().chain(logits).collect()
-        };
-        let (kernels, values) = (self.kernels(), prompt.summaries.len() * card.architecture.largest_row());
-        let mut results = in_batches(kernels, samples, values, |batch| on_spare_cores(kernels, batch, predict));
-        Prediction { denoised: results.remove(0), logits: results.pop() }
+        denoise(self.kernels(), (&self.network.card, &self.network.unet, &self.prompt), samples, sigma, with_logits)
     }
+
+    #[cfg(feature = "cli")]
+    fn for_threads(&self) -> Option<crate::sampling::SharedDenoiser<'_>> {
+        let (kernels, bound) = (self.kernels().for_threads()?, (&self.network.card, &*self.network.unet, &self.prompt));
+        Some(Box::new(move |samples, sigma, with_logits| denoise(kernels, bound, samples, sigma, with_logits)))
+    }
+}
+
+fn denoise(
+    kernels: &dyn Kernels,
+    (card, unet, prompt): (&Card, &UNet, &Prompt),
+    samples: &Tensor<4>,
+    sigma: f32,
+    with_logits: bool,
+) -> Prediction {
+    let concepts = prompt.summaries.len() - 1;
+    let is_touchy = card.architecture.memory.is_some() && concepts > 1 && sigma > SETTLED_SIGMA;
+    let unet = if is_touchy { unet } else { unet.rounded(kernels) };
+    let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
+        let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
+        let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);
+        [denoised].into_iter().chain(logits).collect()
+    };
+    let values = prompt.summaries.len() * card.architecture.largest_row();
+    let mut results = in_batches(kernels, samples, values, |batch| on_spare_cores(kernels, batch, predict));
+    Prediction { denoised: results.remove(0), logits: results.pop() }
 }

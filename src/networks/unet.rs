@@ -7,6 +7,7 @@
 //! ```
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use burn::tensor::Tensor;
 
@@ -19,6 +20,7 @@ use crate::sampling::Prediction;
 pub struct UNet {
     pub architecture: Architecture,
     layers: Layers,
+    rounded: OnceLock<Box<UNet>>,
 }
 
 /// Pictures part of the way through the network.
@@ -50,7 +52,20 @@ pub struct Recalled {
 impl UNet {
     /// Makes each layer by `layer(name, shape)`.
     pub fn new(architecture: &Architecture, layer: impl FnMut(&str, ConvShape) -> Conv) -> Self {
-        Self { architecture: architecture.clone(), layers: architecture.build(layer) }
+        Self { architecture: architecture.clone(), layers: architecture.build(layer), rounded: OnceLock::new() }
+    }
+
+    /// The same network, multiplying in 16 bits wherever the kernels are faster so.
+    pub fn rounded(&self, kernels: &dyn Kernels) -> &Self {
+        self.rounded.get_or_init(|| {
+            let mut layers = self.layers.clone();
+            for layer in layers.busiest() {
+                if let Some(rounded) = kernels.rounded(layer) {
+                    *layer = rounded;
+                }
+            }
+            Box::new(Self { architecture: self.architecture.clone(), layers, rounded: OnceLock::new() })
+        })
     }
 
     /// Does all the work on conditions that does not depend on the picture or on its noise level.

@@ -37,7 +37,16 @@ pub trait Denoiser {
 
     /// For each sample in turn, the clean sample expected under no concept, and then under each concept.
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction;
+
+    /// The same as `denoise`, if other threads can run it.
+    #[cfg(feature = "cli")]
+    fn for_threads(&self) -> Option<SharedDenoiser<'_>> {
+        None
+    }
 }
+
+#[cfg(feature = "cli")]
+pub type SharedDenoiser<'a> = Box<dyn Fn(&Tensor<4>, f32, bool) -> Prediction + Sync + 'a>;
 
 pub struct Prediction {
     pub denoised: Tensor<4>,

@@ -152,6 +152,17 @@ impl Tiled {
     }
 }
 
+/// On every core, if the denoisers allow it.
+fn denoise_each(batches: Vec<(&dyn Denoiser, Tensor<4>)>, sigma: f32, with_logits: bool) -> Vec<Prediction> {
+    #[cfg(feature = "cli")]
+    if let Some(shared) = batches.iter().map(|(denoiser, _)| denoiser.for_threads()).collect::<Option<Vec<_>>>() {
+        let work = shared.iter().zip(batches.iter().map(|(_, windows)| windows).collect::<Vec<_>>());
+        let denoise = |(): &(), (denoise, windows): (&super::SharedDenoiser, _)| denoise(windows, sigma, with_logits);
+        return crate::cores::map_with(crate::cores::spare(), work, || (), denoise);
+    }
+    batches.iter().map(|(denoiser, windows)| denoiser.denoise(windows, sigma, with_logits)).collect()
+}
+
 impl Denoiser for Tiled {
     fn kernels(&self) -> &dyn Kernels {
         self.denoisers[0].kernels()
@@ -169,14 +180,16 @@ impl Denoiser for Tiled {
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
         let (kernels, count, [down, across]) = (self.kernels(), samples.dims()[0], self.canvas.panes);
         let batch = (BATCH_PIXELS / (count * down.size * across.size)).max(1);
+        #[cfg(feature = "cli")]
+        let batch = batch.min(across.count.div_ceil(kernels.for_threads().map_or(1, |_| crate::cores::spare())));
         let predict_row = |(windows, denoisers): (Tensor<4>, &[Rc<dyn Denoiser>])| {
             let mut end = 0;
-            let batches = denoisers.chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(batch));
-            let predictions = batches.map(|alike| {
+            let batches = denoisers.chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(batch)).map(|alike| {
                 end += alike.len() * count;
-                alike[0].denoise(&kernels.rows(&windows, end - alike.len() * count..end), sigma, with_logits)
+                (&*alike[0], kernels.rows(&windows, end - alike.len() * count..end))
             });
-            predictions.map(|Prediction { denoised, logits }| (denoised, logits)).unzip()
+            let predictions = denoise_each(batches.collect(), sigma, with_logits);
+            predictions.into_iter().map(|Prediction { denoised, logits }| (denoised, logits)).unzip()
         };
         let rows = self.canvas.cut(kernels, samples).zip(self.denoisers.chunks(across.count));
         let (denoised, logits): (Vec<Vec<_>>, Vec<Vec<_>>) = rows.map(predict_row).unzip();

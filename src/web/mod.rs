@@ -103,6 +103,13 @@ pub async fn convert(file: Vec<u8>, conversion: &str) -> Result<Vec<u8>, JsValue
     conversion.of(&file).await.map_err(|error| named_error("ModelError", error))
 }
 
+/// Whether models that have not yet sampled may multiply in 16 bits. Tests and the benchmark try both ways.
+#[cfg(feature = "cpu")]
+#[wasm_bindgen(js_name = setRounding)]
+pub fn set_rounding(rounds: bool) {
+    crate::kernels::cpu::ROUNDS.set(rounds);
+}
+
 fn recipe_in(png: &[u8]) -> Result<Recipe, JsValue> {
     Recipe::from_png(png).map_err(|error| named_error("RecipeError", error))
 }

@@ -1,10 +1,12 @@
 //! Attention, one head of one row at a time.
 
+use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
 use super::arrays::Array;
+use super::exponential::Exponential;
 use super::lanes::{Lanes, vectorised};
-use super::matmul::{Product, transpose};
+use super::matmul::Product;
 use crate::kernels::AttentionShape;
 use crate::kernels::stock::LENGTH_FLOOR;
 
@@ -20,13 +22,6 @@ fn take(cells: &[f32], stride: usize, channels: Range<usize>) -> Vec<f32> {
     taken
 }
 
-/// The reverse of [`take`]. It adds, since several rows may share a context.
-fn add_back(head: &[f32], cells: &mut [f32], stride: usize, channels: Range<usize>) {
-    for (cell, values) in cells.chunks_exact_mut(stride).zip(head.chunks_exact(channels.len())) {
-        cell[channels.clone()].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
-    }
-}
-
 /// In four running sums, so that it vectorises.
 fn dot(left: &[f32], right: &[f32]) -> f32 {
     let pairs = left.as_chunks::<4>().0.iter().zip(right.as_chunks::<4>().0);
@@ -34,24 +29,19 @@ fn dot(left: &[f32], right: &[f32]) -> f32 {
     (sums[0] + sums[2]) + (sums[1] + sums[3])
 }
 
-/// Queries or keys as they are multiplied: of length 1 for cosine attention, and otherwise as they were.
-struct Directions {
-    vectors: Vec<f32>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the gradient reads it"))]
-    inverse_lengths: Vec<f32>,
+/// What a query or a key is multiplied by: cosine attention brings it to length 1.
+fn inverse_length(vector: &[f32], shape: AttentionShape) -> f32 {
+    if shape.cosine { (dot(vector, vector) + LENGTH_FLOOR).sqrt().recip() } else { 1.0 }
 }
 
-impl Directions {
-    fn new(mut vectors: Vec<f32>, shape: AttentionShape) -> Self {
-        let normalise = |vector: &mut [f32]| {
-            let inverse = (dot(vector, vector) + LENGTH_FLOOR).sqrt().recip();
-            vector.iter_mut().for_each(|value| *value *= inverse);
-            inverse
-        };
-        let inverse_lengths =
-            if shape.cosine { vectors.chunks_exact_mut(shape.head_width).map(normalise).collect() } else { Vec::new() };
-        Self { vectors, inverse_lengths }
-    }
+/// Brings one head's queries or keys to how they are multiplied, and returns what each was multiplied by.
+fn normalise(vectors: &mut [f32], shape: AttentionShape) -> Vec<f32> {
+    let normalise = |vector: &mut [f32]| {
+        let inverse = inverse_length(vector, shape);
+        vector.iter_mut().for_each(|value| *value *= inverse);
+        inverse
+    };
+    vectors.chunks_exact_mut(shape.head_width).map(normalise).collect()
 }
 
 /// One head of one row of the context.
@@ -59,39 +49,38 @@ struct Head {
     shape: AttentionShape,
     /// Its channels among the queries, and among the context as keys and as values.
     channels: [Range<usize>; 3],
-    keys: Directions,
+    keys: Vec<f32>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the gradient reads it"))]
+    inverse_lengths: Vec<f32>,
     values: Vec<f32>,
+    /// How many more cells the last key stands for.
+    copies: usize,
 }
 
 impl Head {
-    fn all(context: &Array, row: usize, shape: AttentionShape) -> impl Iterator<Item = Self> {
-        let (AttentionShape { width, head_width, .. }, stride) = (shape, context.dims[3]);
+    fn all(cells: &[f32], stride: usize, copies: usize, shape: AttentionShape) -> impl Iterator<Item = Self> {
+        let (AttentionShape { width, head_width, .. }, cells) = (shape, &cells[..cells.len() - copies * stride]);
         (0..width).step_by(head_width).map(move |first| {
             let channels = [0, stride - 2 * width, stride - width].map(|part| part + first..part + first + head_width);
-            let [keys, values] = [1, 2].map(|part| take(context.row(row), stride, channels[part].clone()));
-            Self { shape, channels, keys: Directions::new(keys, shape), values }
+            let [mut keys, values] = [1, 2].map(|part| take(cells, stride, channels[part].clone()));
+            Self { shape, channels, inverse_lengths: normalise(&mut keys, shape), keys, values, copies }
         })
     }
 
-    fn queries(&self, cells: &[f32], stride: usize) -> Directions {
-        Directions::new(take(cells, stride, self.channels[0].clone()), self.shape)
-    }
-
-    /// The dot product of every vector on the left with every one on the right.
-    fn pairwise(&self, left: &[f32], right: &[f32]) -> Vec<f32> {
+    /// `keys × queries`, and what brings each column to a sum of 1.
+    fn odds(&self, cells: &[f32], stride: usize) -> (Vec<f32>, Vec<f32>) {
         let width = self.shape.head_width;
-        let product = Product::new(left.len() / width, width, right.len() / width);
-        let mut products = vec![0.0; product.rows * product.columns];
-        product.run(left, &transpose(right, width), &mut products);
-        products
-    }
-
-    /// `keys × queries`, each column summing to 1.
-    fn weights(&self, queries: &Directions) -> Vec<f32> {
-        let mut weights = self.pairwise(&self.keys.vectors, &queries.vectors);
-        let columns = queries.vectors.len() / self.shape.head_width;
-        vectorised!(columns, softmax_columns(&mut weights, columns, self.shape));
-        weights
+        let product = Product::new(self.keys.len() / width, width, cells.len() / stride);
+        let (mut queries, mut factors) = (vec![0.0; width * product.columns], Vec::with_capacity(product.columns));
+        for (column, cell) in cells.chunks_exact(stride).enumerate() {
+            let query = &cell[self.channels[0].clone()];
+            factors.push(LOG2_E * self.shape.sharpness() * inverse_length(query, self.shape));
+            queries.chunks_exact_mut(product.columns).zip(query).for_each(|(line, &value)| line[column] = value);
+        }
+        let mut odds = vec![0.0; product.rows * product.columns];
+        product.run(&self.keys, &queries, &mut odds);
+        vectorised!(product.columns, exponentiate(self, &mut odds, &mut factors));
+        (odds, factors)
     }
 
     /// `matrix · vectors`, or `matrixᵀ · vectors`.
@@ -104,41 +93,49 @@ impl Head {
     }
 }
 
+/// Raises 2 to each product times its column's factor. That factor is then replaced by one over the column's sum.
 #[inline(always)]
-fn softmax_columns<V: Lanes>(products: &mut [f32], columns: usize, shape: AttentionShape) {
-    let sharpness = shape.sharpness();
+fn exponentiate<V: Lanes>(head: &Head, products: &mut [f32], factors: &mut [f32]) {
+    let (columns, exponential) = (factors.len(), Exponential::new());
     for column in (0..columns).step_by(V::COUNT) {
         // A cosine is bounded, so its exponential needs no shift.
-        let mut peak = V::splat(if shape.cosine { 0.0 } else { f32::MIN });
-        if !shape.cosine {
+        let mut peak = V::splat(if head.shape.cosine { 0.0 } else { f32::MIN });
+        if !head.shape.cosine {
             for line in products.chunks_exact(columns) {
                 peak = peak.max(V::load(line, column));
             }
         }
-        let mut total = V::splat(0.0);
+        let (factor, mut total, mut odds) = (V::load(factors, column), V::splat(0.0), V::splat(0.0));
         for line in products.chunks_exact_mut(columns) {
-            let odds = V::load(line, column).sub(peak).scale(sharpness).exp();
+            odds = exponential.of_two(V::load(line, column).sub(peak).mul(factor));
             odds.store(line, column);
             total = total.add(odds);
         }
-        let share = V::splat(1.0).div(total);
-        for line in products.chunks_exact_mut(columns) {
-            V::load(line, column).mul(share).store(line, column);
-        }
+        let copied = odds.scale(head.copies as f32);
+        odds.add(copied).store(products, products.len() - columns + column);
+        V::splat(1.0).div(total.add(copied)).store(factors, column);
     }
 }
 
 pub fn attend(queries: &Array, context: &Array, shape: AttentionShape) -> Vec<f32> {
-    let [rows, height, width, stride] = queries.dims;
+    let ([rows, height, width, stride], context_stride) = (queries.dims, context.dims[3]);
     let length = height * width * shape.width;
     let mut output = vec![0.0; rows * length];
     for source in 0..context.dims[0] {
-        for head in Head::all(context, source, shape) {
+        // Most of a condition's tokens are blanks, which are all alike.
+        let mut cells = context.row(source).rchunks_exact(context_stride);
+        let last = cells.next();
+        let copies = cells.take_while(|&cell| Some(cell) == last).count();
+        for head in Head::all(context.row(source), context_stride, copies, shape) {
             for row in (source..rows).step_by(context.dims[0]) {
                 let batches = output[row * length..][..length].chunks_mut(BATCH * shape.width);
                 for (cells, output) in queries.row(row).chunks(BATCH * stride).zip(batches) {
-                    let blended = head.blend(&head.weights(&head.queries(cells, stride)), true, &head.values);
-                    add_back(&blended, output, shape.width, head.channels[0].clone());
+                    let (odds, shares) = head.odds(cells, stride);
+                    let blended = head.blend(&odds, true, &head.values);
+                    let results = blended.chunks_exact(shape.head_width).zip(shares);
+                    for (cell, (values, share)) in output.chunks_exact_mut(shape.width).zip(results) {
+                        cell[head.channels[0].clone()].iter_mut().zip(values).for_each(|(to, it)| *to = share * it);
+                    }
                 }
             }
         }
@@ -163,8 +160,15 @@ pub fn gradients(queries: &Array, context: &Array, shape: AttentionShape, gradie
         }
     }
 
-    let through_length = |mut slopes: Vec<f32>, directions: &Directions| {
-        let units = directions.vectors.chunks_exact(shape.head_width).zip(&directions.inverse_lengths);
+    /// The reverse of [`take`]. It adds, since several rows may share a context.
+    fn add_back(head: &[f32], cells: &mut [f32], stride: usize, channels: Range<usize>) {
+        for (cell, values) in cells.chunks_exact_mut(stride).zip(head.chunks_exact(channels.len())) {
+            cell[channels.clone()].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+        }
+    }
+
+    let through_length = |mut slopes: Vec<f32>, units: &[f32], inverse_lengths: &[f32]| {
+        let units = units.chunks_exact(shape.head_width).zip(inverse_lengths).filter(|_| shape.cosine);
         for (slopes, (unit, inverse)) in slopes.chunks_exact_mut(shape.head_width).zip(units) {
             let along = dot(slopes, unit);
             slopes.iter_mut().zip(unit).for_each(|(slope, unit)| *slope = (*slope - along * unit) * inverse);
@@ -176,16 +180,22 @@ pub fn gradients(queries: &Array, context: &Array, shape: AttentionShape, gradie
     let ([rows, height, width, stride], context_stride) = (queries.dims, context.dims[3]);
     let cells = height * width;
     for (source, of_context) in of_context.chunks_exact_mut(context.row(0).len()).enumerate() {
-        for head in Head::all(context, source, shape) {
+        for head in Head::all(context.row(source), context_stride, 0, shape) {
             let [as_queries, as_keys, as_values] = &head.channels;
             for row in (source..rows).step_by(context.dims[0]) {
-                let directions = head.queries(queries.row(row), stride);
-                let weights = head.weights(&directions);
+                let (mut weights, shares) = head.odds(queries.row(row), stride);
+                for line in weights.chunks_exact_mut(cells) {
+                    line.iter_mut().zip(&shares).for_each(|(weight, share)| *weight *= share);
+                }
                 let of_output = take(gradient.row(row), shape.width, as_queries.clone());
-                let mut slopes = head.pairwise(&head.values, &of_output);
+                let mut slopes = vec![0.0; weights.len()];
+                let product = Product::new(weights.len() / cells, shape.head_width, cells);
+                product.run(&head.values, &super::matmul::transpose(&of_output, shape.head_width), &mut slopes);
                 vectorised!(cells, through_softmax(&mut slopes, &weights, cells, shape.sharpness()));
-                let of_query = through_length(head.blend(&slopes, true, &head.keys.vectors), &directions);
-                let of_key = through_length(head.blend(&slopes, false, &directions.vectors), &head.keys);
+                let mut directions = take(queries.row(row), stride, as_queries.clone());
+                let inverse_lengths = normalise(&mut directions, shape);
+                let of_query = through_length(head.blend(&slopes, true, &head.keys), &directions, &inverse_lengths);
+                let of_key = through_length(head.blend(&slopes, false, &directions), &head.keys, &head.inverse_lengths);
                 add_back(&of_query, &mut of_queries[row * cells * stride..], stride, as_queries.clone());
                 add_back(&of_key, of_context, context_stride, as_keys.clone());
                 add_back(&head.blend(&weights, false, &of_output), of_context, context_stride, as_values.clone());

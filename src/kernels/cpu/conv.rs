@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::matmul::{Product, pack, swap_axes};
-use super::winograd;
-use crate::kernels::{ConvShape, Window};
+use super::arrays::{array, tensor};
+use super::matmul::{apply_weights, pack, swap_axes};
+use super::{rounded, winograd};
+use crate::kernels::{Conv, ConvShape, Window};
 
 pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
     match shape.window {
@@ -14,18 +15,30 @@ pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
     }
 }
 
+pub fn rounded(layer: &Conv) -> Option<Conv> {
+    let (shape, columns) = (layer.shape, layer.shape.columns());
+    let (depth, grains) = match shape.window {
+        Window::Square => (shape.inputs, &winograd::grains()[..]),
+        _ => (shape.depth(), &[1.0][..]),
+    };
+    rounded::suits(depth, columns).then(|| {
+        let weight = rounded::pack(array(&layer.weight).values(), depth, columns, grains);
+        let dims = [1, 1, weight.len() / columns, columns];
+        Conv { shape, weight: tensor(weight, dims), bias: layer.bias.clone() }
+    })
+}
+
 /// `weight` is laid out.
 pub fn convolve(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShape) -> Vec<f32> {
     if shape.window == Window::Square {
-        return winograd::convolve(input, dims, weight);
+        return winograd::convolve(input, dims, weight, shape.outputs);
     }
     if let Window::Direct { .. } = shape.window {
         return direct(input, dims, weight, shape);
     }
     let windows = windows(input, dims, shape);
-    let product = Product::by_weights(windows.len() / shape.depth(), shape.depth(), shape.columns());
-    let mut output = vec![0.0; product.rows * product.columns];
-    product.run(&windows, weight, &mut output);
+    let mut output = vec![0.0; windows.len() / shape.depth() * shape.columns()];
+    apply_weights(&windows, [shape.depth(), shape.columns()], weight, &mut output);
     match shape.window {
         Window::Up(side) => swap_axes(&output, dims[2], side, side * shape.outputs),
         _ => output,
@@ -39,9 +52,8 @@ fn direct(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShape) -> 
     let [rows, down, across, outputs] = shape.output(dims, 1);
     let (mut output, mut windows) = (vec![0.0; rows * down * across * outputs], Vec::new());
     for (batch, output) in output.chunks_mut(CELLS * outputs).enumerate() {
-        let product = Product::by_weights(output.len() / outputs, shape.depth(), outputs);
         windows.clear();
-        for cell in batch * CELLS..batch * CELLS + product.rows {
+        for cell in batch * CELLS..batch * CELLS + output.len() / outputs {
             let (row, top, left) = (cell / (down * across), cell / across % down * stride, cell % across * stride);
             for tap in 0..side * side {
                 let [y, x] = [top + tap / side, left + tap % side].map(|at| at.wrapping_sub(padding));
@@ -52,7 +64,7 @@ fn direct(input: &[f32], dims: [usize; 4], weight: &[f32], shape: ConvShape) -> 
                 }
             }
         }
-        product.run(&windows, weight, output);
+        apply_weights(&windows, [shape.depth(), outputs], weight, output);
     }
     output
 }
@@ -75,7 +87,7 @@ pub fn gradients(
     gradient: &[f32],
     of_input: bool,
 ) -> (Vec<f32>, Option<Vec<f32>>) {
-    use super::matmul::transpose;
+    use super::matmul::{Product, transpose};
 
     let output_dims = shape.output(dims, 1);
     let adjoint = |window| ConvShape { window, inputs: shape.outputs, outputs: shape.inputs };

@@ -1,7 +1,8 @@
-//! What follows a convolution's linear part: modulation, bias, SiLU and the residual, each a tight loop
-//! over one row, which is still in the cache.
+//! What follows a convolution's linear part: modulation, bias, SiLU and the residual, in tight loops over one
+//! row, which is still in the cache.
 
 use super::arrays::{Array, array};
+use super::exponential::Exponential;
 use super::lanes::{Lanes, vectorised};
 use crate::kernels::{Conv, FIELDS, Fusion, MODULATION_TERMS};
 
@@ -60,19 +61,14 @@ impl Epilogue {
             repeat => linear.chunks_exact(length).flat_map(|row| vec![row; repeat]).collect::<Vec<_>>().concat(),
         };
         // A whole line of biases makes long loops, and fills vectors even where there are three channels.
-        let (bias, biases) = (self.bias.values(), self.bias.values().repeat(self.dims[2]));
+        let bias = self.bias.values();
+        let biases = if self.modulation.is_some() { vec![0.0; bias.len()] } else { bias.into() }.repeat(self.dims[2]);
         for (row, values) in output.chunks_exact_mut(length).enumerate() {
+            if let Some((vectors, fields)) = self.modulation_of(row) {
+                vectorised!(bias.len(), modulate(values, bias, vectors, fields));
+            }
             let residual = self.residual.as_ref().map(|residual| residual.row(row * residual.dims[0] / self.dims[0]));
-            match self.modulation_of(row) {
-                Some((vectors, fields)) => vectorised!(bias.len(), modulate(values, bias, vectors, fields)),
-                None => vectorised!(biases.len(), add_cycling(values, &biases)),
-            }
-            if self.activate {
-                vectorised!(length, activate(values));
-            }
-            if let Some(residual) = residual {
-                vectorised!(length, add_cycling(values, residual));
-            }
+            vectorised!(biases.len(), finish(values, &biases, self.activate, residual));
         }
         output
     }
@@ -90,11 +86,25 @@ fn affine<V: Lanes>(bias: &[f32], modulation: RowModulation, pixel: usize, chann
     (one.add(V::load(vectors, channel)), offset)
 }
 
+/// `residual + silu(values + biases)`, where the biases are one line long.
 #[inline(always)]
-fn add_cycling<V: Lanes>(values: &mut [f32], terms: &[f32]) {
-    for line in values.chunks_exact_mut(terms.len()) {
-        for (value, term) in line.chunks_exact_mut(V::COUNT).zip(terms.chunks_exact(V::COUNT)) {
-            V::load(value, 0).add(V::load(term, 0)).store(value, 0);
+fn finish<V: Lanes>(values: &mut [f32], biases: &[f32], activate: bool, residual: Option<&[f32]>) {
+    assert!(biases.len().is_multiple_of(V::COUNT) && residual.is_none_or(|it| it.len() == values.len()));
+    let exponential = Exponential::new();
+    for (index, line) in values.chunks_exact_mut(biases.len()).enumerate() {
+        let residual = residual.map(|residual| residual[index * biases.len()..].as_ptr());
+        for at in (0..biases.len() / V::COUNT).map(|vector| vector * V::COUNT) {
+            // SAFETY: the line, the biases and the residual's line are all of one length, in whole vectors.
+            unsafe {
+                let mut value = V::read(line.as_ptr().add(at)).add(V::read(biases.as_ptr().add(at)));
+                if activate {
+                    value = exponential.silu(value);
+                }
+                if let Some(residual) = residual {
+                    value = value.add(V::read(residual.add(at)));
+                }
+                value.write(line.as_mut_ptr().add(at));
+            }
         }
     }
 }
@@ -116,15 +126,6 @@ fn modulate<V: Lanes>(values: &mut [f32], bias: &[f32], vectors: &[f32], fields:
             }
             value.store(pixel, channel);
         }
-    }
-}
-
-/// SiLU.
-#[inline(always)]
-pub fn activate<V: Lanes>(values: &mut [f32]) {
-    for vector in values.chunks_exact_mut(V::COUNT) {
-        let value = V::load(vector, 0);
-        value.div(V::splat(1.0).add(V::splat(0.0).sub(value).exp())).store(vector, 0);
     }
 }
 
@@ -162,7 +163,7 @@ impl Epilogue {
 fn row_gradients<V: Lanes>(epilogue: &Epilogue, row: usize, linear: &[f32], gradient: &[f32], sums: [&mut [f32]; 3]) {
     let [of_linear, of_bias, of_vectors] = sums;
     let (bias, modulation, one) = (epilogue.bias.values(), epilogue.modulation_of(row), V::splat(1.0));
-    let channels = bias.len();
+    let (channels, exponential) = (bias.len(), Exponential::new());
     for pixel in 0..linear.len() / channels {
         for channel in (0..channels).step_by(V::COUNT) {
             let at = pixel * channels + channel;
@@ -170,7 +171,7 @@ fn row_gradients<V: Lanes>(epilogue: &Epilogue, row: usize, linear: &[f32], grad
             let (value, mut slope) = (V::load(linear, at), V::load(gradient, at));
             if epilogue.activate {
                 let argument = value.mul_add(factor, offset);
-                let sigmoid = argument.sigmoid();
+                let sigmoid = one.div(exponential.over_sigmoid(argument));
                 slope = slope.mul(sigmoid).mul(argument.mul_add(one.sub(sigmoid), one));
             }
             slope.mul(factor).add_to(of_linear, at);

@@ -1,5 +1,7 @@
 //! One vector of floats, for each instruction set. The kernels are generic over it and enter through [`vectorised`].
 
+pub use super::quad::Quad;
+
 pub trait Lanes: Copy {
     const COUNT: usize;
     /// Rows in a matrix product's block of accumulators: as many as the registers hold.
@@ -65,26 +67,14 @@ pub trait Lanes: Copy {
         self.add(Self::load(values, at)).store(values, at);
     }
 
-    /// `2ⁿ · 2ᶠ` with `n` whole and `|f| ≤ ½`, the latter by its Taylor series: good to 3 parts in a million.
+    /// For use in a loop. V8 would build a constant that it can see anew at every turn, in three instructions.
     #[inline(always)]
-    fn exp(self) -> Self {
-        // Adding 1.5·2²³ rounds to a whole number and leaves it in the lowest bits; 127 is the exponent's bias.
-        let rounder = Self::splat(12_582_912.0 + 127.0);
-        let power = self.scale(std::f32::consts::LOG2_E).max(Self::splat(-60.0)).min(Self::splat(60.0));
-        let whole = power.add(rounder);
-        let rest = power.sub(whole.sub(rounder)).scale(std::f32::consts::LN_2);
-        let mut series = Self::splat(1.0 / 120.0);
-        for coefficient in [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-            series = series.mul_add(rest, Self::splat(coefficient));
+    fn constants<const COUNT: usize>(values: [f32; COUNT]) -> [Self; COUNT] {
+        let (values, mut vectors) = (std::hint::black_box(values), [Self::splat(0.0); COUNT]);
+        for (vector, value) in vectors.iter_mut().zip(values) {
+            *vector = Self::splat(value);
         }
-        series.mul(whole.shift_into_exponent())
-    }
-
-    #[cfg(feature = "cli")]
-    #[inline(always)]
-    fn sigmoid(self) -> Self {
-        let one = Self::splat(1.0);
-        one.div(one.add(self.scale(-1.0).exp()))
+        vectors
     }
 }
 
@@ -98,6 +88,7 @@ macro_rules! binary_operations {
         }
     )*};
 }
+pub(super) use binary_operations;
 
 /// A single lane: for channel counts that fill no vector.
 #[derive(Clone, Copy)]
@@ -204,76 +195,6 @@ pub mod avx512 {
         work()
     }
 }
-
-/// Four lanes, which every target has.
-#[cfg(target_arch = "wasm32")]
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Quad(std::arch::wasm32::v128);
-
-#[cfg(target_arch = "wasm32")]
-const _: () = {
-    use std::arch::wasm32::*;
-
-    impl Lanes for Quad {
-        const COUNT: usize = 4;
-        const BLOCK_ROWS: usize = 4;
-
-        #[inline(always)]
-        fn splat(value: f32) -> Self {
-            Self(f32x4_splat(value))
-        }
-
-        binary_operations! {
-            add = f32x4_add; sub = f32x4_sub; mul = f32x4_mul; div = f32x4_div; min = f32x4_pmin; max = f32x4_pmax;
-        }
-
-        #[cfg(target_feature = "relaxed-simd")]
-        #[inline(always)]
-        fn mul_add(self, factor: Self, sum: Self) -> Self {
-            Self(f32x4_relaxed_madd(self.0, factor.0, sum.0))
-        }
-
-        #[inline(always)]
-        fn shift_into_exponent(self) -> Self {
-            Self(i32x4_shl(self.0, 23))
-        }
-    }
-};
-
-/// Four lanes, which the compiler turns into NEON or SSE2.
-#[cfg(not(target_arch = "wasm32"))]
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Quad([Single; 4]);
-
-#[cfg(not(target_arch = "wasm32"))]
-const _: () = {
-    #[inline(always)]
-    fn each(operation: impl Fn(Single, Single) -> Single) -> impl Fn([Single; 4], [Single; 4]) -> [Single; 4] {
-        move |a, b| [operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])]
-    }
-
-    impl Lanes for Quad {
-        const COUNT: usize = 4;
-        const BLOCK_ROWS: usize = 6;
-
-        #[inline(always)]
-        fn splat(value: f32) -> Self {
-            Self([Single(value); 4])
-        }
-
-        binary_operations! {
-            add = each(Single::add); sub = each(Single::sub); mul = each(Single::mul); div = each(Single::div);
-            min = each(Single::min); max = each(Single::max);
-        }
-
-        #[inline(always)]
-        fn shift_into_exponent(self) -> Self {
-            Self(self.0.map(Single::shift_into_exponent))
-        }
-    }
-};
 
 /// Makes a closure `FnOnce` and no more. Any other is called through a shim that may not be inlined, and the kernel is
 /// then compiled without the instruction set, and runs 20 times slower.

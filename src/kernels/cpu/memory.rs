@@ -1,8 +1,11 @@
 //! The twin of [`Kernels::recall`](crate::kernels::Kernels::recall), and its gradients.
 
 use std::array;
+use std::f32::consts::LOG2_E;
 
 use super::arrays::Array;
+use super::exponential::Exponential;
+use super::lanes::{Lanes, Quad};
 use crate::kernels::{MAPS, MemoryShape};
 
 /// The pictures, the keys, the patches and the palettes.
@@ -10,8 +13,19 @@ pub struct Operands(pub [Array; 4], pub MemoryShape);
 
 /// The likeliest of some options, and its probability.
 fn choose(logits: &[f32]) -> (usize, f32) {
-    let best = (1..logits.len()).fold(0, |best, option| if logits[option] > logits[best] { option } else { best });
-    (best, logits.iter().map(|logit| (logit - logits[best]).exp()).sum::<f32>().recip())
+    let (mut best, mut peak) = (0, logits[0]);
+    for (option, &logit) in logits.iter().enumerate() {
+        if logit > peak {
+            (best, peak) = (option, logit);
+        }
+    }
+    let (exponential, peak) = (Exponential::new(), Quad::splat(peak));
+    let odds = |logits: &[f32; Quad::COUNT]| exponential.of_two(Quad::load(logits, 0).sub(peak).scale(LOG2_E));
+    let (whole, rest) = logits.as_chunks();
+    let last = odds(&array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f32::MIN)));
+    let mut sums = [0.0; Quad::COUNT];
+    whole.iter().fold(last, |sum, logits| sum.add(odds(logits))).store(&mut sums, 0);
+    (best, sums.iter().sum::<f32>().recip())
 }
 
 /// A cell that reads the memory.

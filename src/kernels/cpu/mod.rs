@@ -6,12 +6,15 @@ mod attention;
 mod autodiff;
 mod conv;
 mod epilogue;
+mod exponential;
 mod guidance;
 mod lanes;
 mod layout;
 mod matmul;
 mod memory;
 mod norm;
+mod quad;
+mod rounded;
 #[cfg(test)]
 mod tests;
 mod winograd;
@@ -24,6 +27,7 @@ use arrays::{array, tensor};
 #[cfg(feature = "cli")]
 pub use autodiff::DifferentiableSimd;
 use epilogue::Epilogue;
+pub use rounded::ROUNDS;
 
 use super::layers::{Norm, Resampling, Steering, interleaved, joined};
 use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Memory, Move, PaneOperation, Panes, Update};
@@ -50,6 +54,10 @@ impl Kernels for Simd {
         let weight = conv::lay_out(weight, shape).into_owned();
         let dims = [1, 1, weight.len() / shape.columns(), shape.columns()];
         tensor(weight, dims)
+    }
+
+    fn rounded(&self, layer: &Conv) -> Option<Conv> {
+        ROUNDS.get().then(|| conv::rounded(layer)).flatten()
     }
 
     fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {

@@ -1,7 +1,7 @@
 //! GroupNorm in two passes over each row: the moments of every channel, and then one factor and offset for each.
 
 use super::arrays::Array;
-use super::epilogue::activate;
+use super::exponential::Exponential;
 use super::lanes::{Lanes, vectorised};
 use crate::kernels::{Norm, Steering};
 
@@ -40,6 +40,14 @@ fn apply<V: Lanes>(values: &mut [f32], factors: &[f32], offsets: &[f32]) {
         for channel in (0..factors.len()).step_by(V::COUNT) {
             V::load(pixel, channel).mul_add(V::load(factors, channel), V::load(offsets, channel)).store(pixel, channel);
         }
+    }
+}
+
+#[inline(always)]
+fn activate<V: Lanes>(values: &mut [f32]) {
+    let exponential = Exponential::new();
+    for vector in values.chunks_exact_mut(V::COUNT) {
+        exponential.silu(V::load(vector, 0)).store(vector, 0);
     }
 }
 

@@ -1,9 +1,10 @@
 use burn::tensor::{Device, Tensor};
 
+use super::exponential::Exponential;
 use super::lanes::{Lanes, Single};
 use super::{DifferentiableSimd, Simd};
 use crate::kernels::cases::{self, AttentionCase, ConvCase, RecallCase, largest_error};
-use crate::kernels::{Kernels, Stock, Window};
+use crate::kernels::{Conv, Kernels, Stock, Window};
 use crate::random::Random;
 use crate::wait;
 
@@ -19,6 +20,22 @@ fn every_kernel_matches_plain_burn() {
     for (name, case) in cases::all() {
         assert_close(&name, &case(&Simd), &case(&Stock(Device::flex())));
     }
+}
+
+#[test]
+fn rounded_convolutions_are_close_to_plain_burn() {
+    let mut tried = 0;
+    for case in ConvCase::all() {
+        let mut operands = case.operands(&Simd);
+        let layer = Conv { shape: case.shape, weight: operands[1].clone(), bias: operands[2].clone() };
+        let Some(rounded) = super::conv::rounded(&layer) else { continue };
+        (operands[1], tried) = (rounded.weight, tried + 1);
+        let stock = Stock(Device::flex());
+        let [actual, expected] = [case.run(&Simd, &operands), case.run(&stock, &case.operands(&stock))]
+            .map(|tensor| wait(Simd.download(&tensor)).unwrap());
+        assert!(largest_error(&actual, &expected) < 1e-3, "{case:?}");
+    }
+    assert!(tried >= 6, "only {tried} cases can be rounded");
 }
 
 /// The gradients of a random projection of the output.
@@ -73,9 +90,9 @@ fn the_gradient_of_a_frame_matches_plain_burn() {
 
 #[test]
 fn the_exponential_is_accurate() {
-    for argument in (-400..=400).map(|tenths| tenths as f32 / 10.0) {
+    for argument in (-590..=590).map(|tenths| tenths as f32 / 10.0) {
         let mut result = [0.0];
-        Single::splat(argument).exp().store(&mut result, 0);
-        assert!((result[0] / argument.exp() - 1.0).abs() < 1e-5, "exp({argument}) gave {result:?}");
+        Exponential::new().of_two(Single::splat(argument)).store(&mut result, 0);
+        assert!((result[0] / argument.exp2() - 1.0).abs() < 1e-5, "exp2({argument}) gave {result:?}");
     }
 }

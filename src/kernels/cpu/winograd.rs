@@ -5,12 +5,21 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::lanes::{Lanes, vectorised};
-use super::matmul::Product;
+use super::matmul::apply_weights;
 
 /// Points of a transformed tile. Each has its own plane of `tiles × channels` values, and its own matrix product.
 pub const PLANES: usize = 36;
 /// Tiles transformed at a time: few enough for their planes to stay in the level 2 cache.
 const BATCH: usize = 24;
+
+/// The points are 0, ±`NEAR`, ±`FAR` and ∞. The usual 1 and 2 would amplify rounding 2.3 times as much.
+const NEAR: f32 = 2.0 / 3.0;
+const FAR: f32 = 1.0 / NEAR;
+const NEAR_2: f32 = NEAR * NEAR;
+const FAR_2: f32 = FAR * FAR;
+/// Lagrange's factors for those points.
+const OF_NEAR: f32 = 0.5 / (NEAR_2 * (NEAR_2 - FAR_2));
+const OF_FAR: f32 = 0.5 / (FAR_2 * (FAR_2 - NEAR_2));
 
 thread_local! {
     static SCRATCH: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
@@ -48,15 +57,16 @@ struct Input;
 impl Transform<6, 6> for Input {
     #[inline(always)]
     fn line<V: Lanes>([d0, d1, d2, d3, d4, d5]: [V; 6]) -> [V; 6] {
-        let (even_wide, odd_wide) = (d2.scale_add(-4.0, d4), d1.scale_add(-4.0, d3));
-        let (even, odd) = (d4.sub(d2), d3.sub(d1));
+        let (near_even, near_odd) = (d2.scale_add(-FAR_2, d4), d1.scale_add(-FAR_2, d3));
+        let (far_even, far_odd) = (d2.scale_add(-NEAR_2, d4), d1.scale_add(-NEAR_2, d3));
+        let (near_odd, far_odd) = (near_odd.scale(NEAR), far_odd.scale(FAR));
         [
-            d0.sub(d2).scale_add(4.0, even),
-            even_wide.add(odd_wide),
-            even_wide.sub(odd_wide),
-            odd.scale_add(2.0, even),
-            odd.scale_add(-2.0, even),
-            odd.scale_add(-4.0, d5.sub(d3)),
+            d2.scale_add(-NEAR_2 - FAR_2, d0.add(d4)),
+            near_even.add(near_odd),
+            near_even.sub(near_odd),
+            far_even.add(far_odd),
+            far_even.sub(far_odd),
+            d3.scale_add(-NEAR_2 - FAR_2, d1.add(d5)),
         ]
     }
 }
@@ -69,9 +79,9 @@ impl Transform<6, 4> for Output {
         let (near_sum, near_gap, far_sum, far_gap) = (m1.add(m2), m1.sub(m2), m3.add(m4), m3.sub(m4));
         [
             m0.add(near_sum).add(far_sum),
-            far_gap.scale_add(2.0, near_gap),
-            far_sum.scale_add(4.0, near_sum),
-            far_gap.scale_add(8.0, near_gap).add(m5),
+            far_gap.scale_add(FAR, near_gap.scale(NEAR)),
+            far_sum.scale_add(FAR_2, near_sum.scale(NEAR_2)),
+            far_gap.scale_add(FAR * FAR_2, near_gap.scale_add(NEAR * NEAR_2, m5)),
         ]
     }
 }
@@ -81,13 +91,13 @@ struct Filter;
 impl Transform<3, 6> for Filter {
     #[inline(always)]
     fn line<V: Lanes>([g0, g1, g2]: [V; 3]) -> [V; 6] {
-        let (near, far) = (g0.add(g2).scale(-1.0 / 6.0), g2.scale_add(4.0, g0).scale(1.0 / 24.0));
+        let (near, far) = (g2.scale_add(NEAR_2, g0).scale(OF_NEAR), g2.scale_add(FAR_2, g0).scale(OF_FAR));
         [
-            g0.scale(0.25),
-            g1.scale_add(-1.0 / 6.0, near),
-            g1.scale_add(1.0 / 6.0, near),
-            g1.scale_add(1.0 / 12.0, far),
-            g1.scale_add(-1.0 / 12.0, far),
+            g0,
+            g1.scale_add(NEAR * OF_NEAR, near),
+            g1.scale_add(-NEAR * OF_NEAR, near),
+            g1.scale_add(FAR * OF_FAR, far),
+            g1.scale_add(-FAR * OF_FAR, far),
             g2,
         ]
     }
@@ -243,14 +253,22 @@ pub fn transform_filters(weight: &[f32]) -> Vec<f32> {
     vectorised!(weight.len() / 9, transform(weight))
 }
 
-pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filters: &[f32]) -> Vec<f32> {
-    let (tiling, outputs) = (Tiling { rows, height, width }, filters.len() / (PLANES * inputs));
+/// Filters of whole numbers become, in each plane, whole multiples of these.
+pub fn grains() -> [f32; PLANES] {
+    let [near, far] = [OF_NEAR / 9.0, OF_FAR / 4.0].map(f32::abs);
+    let line = [1.0, near, near, far, far, 1.0];
+    std::array::from_fn(|plane| line[plane / 6] * line[plane % 6])
+}
+
+pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filters: &[f32], outputs: usize) -> Vec<f32> {
+    let tiling = Tiling { rows, height, width };
     let mut output = vec![0.0; rows * height * width * outputs];
     Planes::with_two(inputs, outputs, |mut data, mut products| {
         for tiles in tiling.batches() {
             vectorised!(inputs, gather_input(&mut data, input, tiling, tiles.clone()));
-            for (plane, filter) in filters.chunks_exact(inputs * outputs).enumerate() {
-                Product::by_weights(tiles.len(), inputs, outputs).run(data.plane(plane), filter, products.plane(plane));
+            for (plane, filter) in filters.chunks_exact(filters.len() / PLANES).enumerate() {
+                let rows = &data.plane(plane)[..tiles.len() * inputs];
+                apply_weights(rows, [inputs, outputs], filter, products.plane(plane));
             }
             vectorised!(outputs, scatter_output(&products, &mut output, tiling, tiles.clone()));
         }
@@ -261,19 +279,21 @@ pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filter
 /// The gradient of the 3×3 weight: `Gᵀ[Σ (Bᵀ d B) ⊙ (A dY Aᵀ)]G`.
 #[cfg(feature = "cli")]
 pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4], gradient: &[f32]) -> Vec<f32> {
+    use super::matmul::Product;
+
     /// `A`
     struct OutputAdjoint;
     impl Transform<4, 6> for OutputAdjoint {
         #[inline(always)]
         fn line<V: Lanes>([y0, y1, y2, y3]: [V; 4]) -> [V; 6] {
-            let (even, odd, even_wide, odd_wide) =
-                (y0.add(y2), y1.add(y3), y2.scale_add(4.0, y0), y3.scale_add(4.0, y1));
+            let (near_even, near_odd) = (y2.scale_add(NEAR_2, y0), y3.scale_add(NEAR_2, y1));
+            let (far_even, far_odd) = (y2.scale_add(FAR_2, y0), y3.scale_add(FAR_2, y1));
             [
                 y0,
-                even.add(odd),
-                even.sub(odd),
-                odd_wide.scale_add(2.0, even_wide),
-                odd_wide.scale_add(-2.0, even_wide),
+                near_odd.scale_add(NEAR, near_even),
+                near_odd.scale_add(-NEAR, near_even),
+                far_odd.scale_add(FAR, far_even),
+                far_odd.scale_add(-FAR, far_even),
                 y3,
             ]
         }
@@ -284,11 +304,11 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
     impl Transform<6, 3> for FilterAdjoint {
         #[inline(always)]
         fn line<V: Lanes>([u0, u1, u2, u3, u4, u5]: [V; 6]) -> [V; 3] {
-            let (near, far) = (u1.add(u2).scale(-1.0 / 6.0), u3.add(u4));
+            let (near, far) = (u1.add(u2).scale(OF_NEAR), u3.add(u4).scale(OF_FAR));
             [
-                u0.scale_add(0.25, far.scale_add(1.0 / 24.0, near)),
-                u3.sub(u4).scale_add(1.0 / 12.0, u2.sub(u1).scale(1.0 / 6.0)),
-                far.scale_add(1.0 / 6.0, near).add(u5),
+                u0.add(near).add(far),
+                u3.sub(u4).scale_add(FAR * OF_FAR, u1.sub(u2).scale(NEAR * OF_NEAR)),
+                far.scale_add(FAR_2, near.scale_add(NEAR_2, u5)),
             ]
         }
     }

@@ -8,6 +8,7 @@ use super::file::ORIGINAL;
 use super::weights::{Weights, refuse_pointer};
 use crate::networks::adapter::FACTORS;
 use crate::networks::archive::{Format, Matrices};
+use crate::sorting::sort_by;
 
 /// PEFT's two files as one: its configuration in the header, and the bytes of its weights.
 pub const FORMAT: Format = Format { kind: "peft", version: 1, upgrade: |_, _| Ok(()) };
@@ -63,7 +64,7 @@ fn factors(bytes: &[u8], config: &Value) -> Result<Matrices, String> {
     let unreadable = |error| format!("the adapter's file of weights is cut short, or is not safetensors: {error}");
     let tensors = SafeTensors::deserialize(bytes).map_err(unreadable)?;
     let mut stored: Vec<_> = tensors.iter().map(|(name, view)| (name.to_owned(), view.shape().to_vec())).collect();
-    stored.sort();
+    sort_by(&mut stored, Ord::cmp);
     let (mut weights, mut matrices) = (Weights::new(tensors, false), Matrices::new());
     for (name, dims) in stored {
         let found = ENDINGS.iter().enumerate().find_map(|(factor, ending)| Some((factor, name.strip_suffix(ending)?)));

@@ -3,6 +3,7 @@
 use super::description::{Description, Relation};
 use super::statement::{Named, Object, Place, Statement, Tie, Zone};
 use crate::concept::Point;
+use crate::sorting::sort_by;
 
 /// Some object that fits the description or, with a count, exactly that many.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -73,7 +74,7 @@ impl Assertion {
             Claim::Related(..) => 3,
         };
         let mut claims = self.claims.clone();
-        claims.sort_by(|a, b| (turn(a), a).partial_cmp(&(turn(b), b)).expect("coordinates are finite"));
+        sort_by(&mut claims, |a, b| (turn(a), a).partial_cmp(&(turn(b), b)).expect("coordinates are finite"));
         let mut statement = Statement { only: self.only, ..Statement::default() };
         claims.into_iter().for_each(|claim| add(&mut statement, claim));
         statement

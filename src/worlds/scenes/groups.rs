@@ -4,6 +4,7 @@ use super::claim::{Assertion, Claim};
 use super::naming::Scenes;
 use crate::expression::Expression;
 use crate::expression::{Form, Literal, MAX_CONCEPTS};
+use crate::sorting::sort_by;
 
 pub fn assertion(literal: &Literal) -> &Assertion {
     literal.concept.meaning()
@@ -73,7 +74,7 @@ pub fn join(scenes: &Scenes, form: &Form) -> Form {
         return Form::all(parts);
     }
     let mut claims = claims_of(&plain);
-    claims.sort_by(|a, b| a.partial_cmp(b).expect("coordinates are finite"));
+    sort_by(&mut claims, |a, b| a.partial_cmp(b).expect("coordinates are finite"));
     Form::all([as_one(scenes, &plain, Assertion { claims, only: false })].into_iter().chain(rest))
 }
 

@@ -4,6 +4,7 @@ use super::goals::Demand;
 use super::grid::{Area, Spot, distance, steps};
 use super::stage::{Budget, GroundingError, Stage};
 use crate::concept::Point;
+use crate::sorting::sort_by_key;
 use crate::worlds::scenes::description::Description;
 use crate::worlds::scenes::statement::{Named, Place};
 
@@ -88,7 +89,7 @@ pub fn search<T>(
         (!demand.statement.only, demand.limits.iter().map(|limit| limit.0.parts()).min().unwrap_or(3), !is_placed)
     };
     let mut order: Vec<_> = (0..demands.len()).filter(|&index| demands[index].is_wanted()).collect();
-    order.sort_by_key(|&index| turn(&demands[index]));
+    sort_by_key(&mut order, |&index| turn(&demands[index]));
     let may_merge = order.iter().any(|&index| !demands[index].limits.is_empty());
     let cast = Cast { objects: Vec::new(), roles: vec![Vec::new(); demands.len()] };
     Search { demands, order, may_merge, stage, visit }.extend(cast, 0, budget)

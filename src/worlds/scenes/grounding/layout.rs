@@ -5,6 +5,7 @@ use super::solver::Solution;
 use super::stage::{Draw, Stage};
 use crate::concept::Point;
 use crate::random::Random;
+use crate::sorting::sort_by_key;
 use crate::worlds::scenes::description::Description;
 
 /// Objects whose centres are this far apart do not hide each other.
@@ -23,7 +24,7 @@ pub struct Placement {
 pub fn draw(solution: &Solution, stage: &Stage) -> Vec<Placement> {
     let objects = &solution.objects;
     let mut free: Vec<usize> = (0..objects.len()).filter(|&index| objects[index].position.is_none()).collect();
-    free.sort_by_cached_key(|&index| stage.random(Draw::Order, [objects[index].name, 0]).bits());
+    sort_by_key(&mut free, |&index| stage.random(Draw::Order, [objects[index].name, 0]).bits());
     let taken = super::crowding::placed_spots(objects);
 
     let floor = Floor { bounds: widened(solution), taken, free, range: Area::square(stage.range) };
@@ -44,7 +45,7 @@ pub fn draw(solution: &Solution, stage: &Stage) -> Vec<Placement> {
     }
 
     let mut order: Vec<usize> = (0..objects.len()).collect();
-    order.sort_by_key(|&index| (objects[index].position.is_some(), objects[index].name));
+    sort_by_key(&mut order, |&index| (objects[index].position.is_some(), objects[index].name));
     let placement = |index: usize| {
         let centre = objects[index].position.or(spots[index].map(point)).expect("an object is placed or free");
         let centre = centre.map(|at| at.clamp(stage.range[0], stage.range[1]));

@@ -25,6 +25,7 @@ use super::statement::{PLACE_TOLERANCE, Tie, distance};
 use super::words::MAX_COUNT;
 use crate::expression::{Expression, Form, Literal, MAX_CONCEPTS};
 use crate::networks::Alphabet;
+use crate::sorting::sort_by_key;
 use crate::vocabulary::Plan;
 use branches::{Casting, Chosen};
 use goals::{Demand, Goal, Role};
@@ -194,7 +195,7 @@ fn remainder(goal: &Goal, chosen: &Chosen, is_left: &dyn Fn(&Literal) -> bool) -
 fn sorted(form: &Form) -> Form {
     let mut parts: Vec<_> = form.parts().iter().map(sorted).collect();
     // Words come before numbers, so that dragging an object or a weight does not reorder the terms.
-    parts.sort_by_cached_key(|part| {
+    sort_by_key(&mut parts, |part| {
         let text = part.keeping(Literal::is_firm).expression().canonical();
         (text.replace(|c: char| !c.is_alphabetic(), ""), text)
     });

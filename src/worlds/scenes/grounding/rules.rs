@@ -4,6 +4,7 @@ use super::cast::{Cast, Object};
 use super::goals::Demand;
 use super::grid::{Area, Gap, steps};
 use super::stage::{Budget, Draw, GroundingError, Stage};
+use crate::sorting::sort_by_key;
 use crate::worlds::scenes::description::{Description, NEXT_TO, Relation};
 use crate::worlds::scenes::statement::Tie;
 
@@ -47,7 +48,7 @@ pub fn rules(demands: &[Demand], cast: &Cast, stage: &Stage, budget: &mut Budget
         budget.spend(10 * cast.objects.len() + 150 * (writer.rules.len() - written))?;
     }
     // Rules that leave no choice go first, as they narrow the choices of the rest.
-    writer.rules.sort_by_key(|rule| rule.len() > 1);
+    sort_by_key(&mut writer.rules, |rule| rule.len() > 1);
     Ok(writer.rules)
 }
 

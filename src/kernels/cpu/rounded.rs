@@ -1,0 +1,247 @@
+//! The matrix product in 16-bit whole numbers, which is good to a few parts in 100,000.
+//!
+//! An x86 processor multiplies eight of those in the time of four floats. Two share the bits of one `f32`, so they
+//! travel in the same tensors and vectors. Each row on the left and each column on the right has its own unit.
+
+use std::cell::{Cell, RefCell};
+use std::hint::black_box;
+
+use super::lanes::{Lanes, Quad};
+use super::matmul::Product;
+
+/// Columns in a panel. Its first line holds their units, and each of the others two lines of the matrix.
+const PANEL: usize = 2 * Quad::COUNT;
+/// Rows rounded at a time, which stay in the first cache.
+const BATCH: usize = 24;
+/// A shallower product gains less than its rounding costs.
+const LEAST_DEPTH: usize = 32;
+
+const LARGEST: f32 = i16::MAX as f32;
+/// The longest that a row and a column may be. Their product is under 2³¹, with room for the rounding, so by
+/// Cauchy and Schwarz no sum overflows.
+const ROW_LENGTH: f32 = 65_000.0;
+const COLUMN_LENGTH: f32 = 32_000.0;
+
+thread_local! {
+    /// It is faster only in wasm on x86: ARM takes four instructions for each product of pairs, and native code has
+    /// wider floats. The NaN that x86 makes is negative, and wasm shows no other sign of the processor.
+    pub static ROUNDS: Cell<bool> =
+        Cell::new(cfg!(target_arch = "wasm32") && (black_box(0.0f32) / black_box(0.0)).is_sign_negative());
+
+    static SCRATCH: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn suits(depth: usize, columns: usize) -> bool {
+    depth >= LEAST_DEPTH && depth.is_multiple_of(PANEL) && columns.is_multiple_of(PANEL)
+}
+
+/// What rounding needs, made before its loops.
+#[derive(Clone, Copy)]
+struct Rounder {
+    /// Adding 1.5·2²³ rounds to a whole number and leaves it in the lowest bits.
+    shift: Quad,
+    floor: Quad,
+    over_largest: Quad,
+    over_length: Quad,
+}
+
+impl Rounder {
+    /// For values whose squares, in each lane, may add up to this much.
+    #[inline(always)]
+    fn new(squared_length: f32) -> Self {
+        let [shift, floor, over_largest, over_length] =
+            Quad::constants([12_582_912.0, 1e-24, LARGEST.powi(-2), squared_length.recip()]);
+        Self { shift, floor, over_largest, over_length }
+    }
+
+    /// For each lane, the square of the least unit in which its values fit 16 bits, and are not too long.
+    #[inline(always)]
+    fn squared_unit(self, vectors: impl Iterator<Item = [Quad; 2]>) -> Quad {
+        let (mut peak, mut sum) = (self.floor, self.floor);
+        for [low, high] in vectors {
+            let (low, high) = (low.mul(low), high.mul(high));
+            (peak, sum) = (peak.max(low.max(high)), sum.add(low.add(high)));
+        }
+        sum.mul(self.over_length).max(peak.mul(self.over_largest))
+    }
+
+    /// Each lane of the two, times `scale` and rounded, as a pair.
+    #[inline(always)]
+    fn round(self, [low, high]: [Quad; 2], scale: Quad) -> Quad {
+        low.mul_add(scale, self.shift).pair_with(high.mul_add(scale, self.shift))
+    }
+}
+
+#[inline(always)]
+fn halves(line: &[f32; PANEL]) -> [Quad; 2] {
+    [Quad::load(line, 0), Quad::load(line, Quad::COUNT)]
+}
+
+/// Euclid's. A weight from a file is a small whole number times an f16, which a float holds exactly.
+fn common_divisor(first: f32, second: f32) -> f32 {
+    if second > 0.0 { common_divisor(second, first % second) } else { first }
+}
+
+/// Rounds consecutive matrices, from how [`pack`](super::matmul::pack) left them to how [`multiply`] reads them.
+///
+/// Weights that were stored in few bits lose nothing: each column is whole numbers of one grain, and its unit divides
+/// that. `grains` are those of each matrix, relative to the first.
+pub fn pack(matrices: &[f32], depth: usize, columns: usize, grains: &[f32]) -> Vec<f32> {
+    let (width, length) = (Product::by_weights(0, depth, columns).panel, (1 + depth / 2) * PANEL);
+    let rounder = Rounder::new(COLUMN_LENGTH.powi(2));
+    let mut packed = vec![0.0; grains.len() * columns / PANEL * length];
+    for first in (0..columns).step_by(Quad::COUNT) {
+        let start = |column: usize, line: usize| (column / width * depth + line) * width + column % width;
+        let of_first: [f32; Quad::COUNT] = std::array::from_fn(|lane| {
+            (0..LEAST_DEPTH).map(|line| matrices[start(first, line) + lane].abs()).fold(0.0, common_divisor)
+        });
+        for (matrix, grain) in grains.iter().enumerate() {
+            let column = matrix * columns + first;
+            let (from, to) = (&matrices[start(column, 0)..], &mut packed[column / PANEL * length + column % PANEL..]);
+            // As in a row, which pairs each vector with the next.
+            let lows = (0..depth / 2).map(|pair| pair + pair / Quad::COUNT * Quad::COUNT);
+            let pairs = lows.map(|low| [Quad::load(from, low * width), Quad::load(from, (low + Quad::COUNT) * width)]);
+            rounder.squared_unit(pairs.clone()).sqrt().store(to, 0);
+            for (unit, grain) in to.iter_mut().zip(of_first.map(|it| it * grain)) {
+                if grain >= *unit {
+                    *unit = grain / (grain / *unit).floor();
+                }
+            }
+            let scale = Quad::splat(1.0).div(Quad::load(to, 0));
+            for (line, pair) in pairs.enumerate() {
+                rounder.round(pair, scale).store(to, (1 + line) * PANEL);
+            }
+        }
+    }
+    packed
+}
+
+/// Rounds rows of `lines` lines each, and sets every lane of each row's unit.
+#[inline(never)]
+fn round_rows(rows: &[[f32; PANEL]], lines: usize, pairs: &mut [[f32; Quad::COUNT]], units: &mut [Quad]) {
+    let (rounder, [one]) = (Rounder::new(ROW_LENGTH.powi(2) / Quad::COUNT as f32), Quad::constants([1.0]));
+    for (row, unit) in rows.chunks_exact(lines).zip(&mut *units) {
+        *unit = rounder.squared_unit(row.iter().map(halves)).greatest().sqrt();
+    }
+    for ((row, pairs), &unit) in rows.chunks_exact(lines).zip(pairs.chunks_exact_mut(lines)).zip(&*units) {
+        let scale = one.div(unit);
+        for (line, pairs) in row.iter().zip(pairs) {
+            rounder.round(halves(line), scale).store(pairs, 0);
+        }
+    }
+}
+
+/// `left` is rows of `depth` floats, and `right` one matrix from [`pack`].
+#[inline(never)]
+pub fn multiply(left: &[f32], depth: usize, right: &[f32], output: &mut [f32]) {
+    let pairs = depth / 2;
+    let columns = right.len() / (1 + pairs);
+    SCRATCH.with_borrow_mut(|rounded| {
+        rounded.resize(rounded.len().max(BATCH * pairs), 0.0);
+        let mut units = [Quad::splat(0.0); BATCH];
+        for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
+            let units = &mut units[..rows.len() / depth];
+            round_rows(rows.as_chunks().0, depth / PANEL, rounded.as_chunks_mut().0, units);
+            assert!(output.len() >= units.len() * columns);
+            for (index, panel) in right.chunks_exact((1 + pairs) * PANEL).enumerate() {
+                let (mut from, mut to) = (rounded.as_ptr(), output[index * PANEL..].as_mut_ptr());
+                let (blocks, rest) = units.as_chunks::<4>();
+                // SAFETY: there is a rounded row, and a row of the output, for each unit.
+                unsafe {
+                    blocks.iter().for_each(|units| block(&mut from, units, panel, &mut to, columns));
+                    rest.iter().for_each(|&unit| block(&mut from, &[unit], panel, &mut to, columns));
+                }
+            }
+        }
+    });
+}
+
+/// Fills a panel's columns in `ROWS` rows, and moves both pointers past those rows.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+unsafe fn block<const ROWS: usize>(
+    left: &mut *const f32,
+    units: &[Quad; ROWS],
+    panel: &[f32],
+    output: &mut *mut f32,
+    columns: usize,
+) {
+    let (column_units, lines) = panel.as_chunks::<PANEL>().0.split_first().expect("a panel starts with its units");
+    let mut sums = [[Quad::splat(0.0); 2]; ROWS];
+    unsafe {
+        for (pair, line) in lines.iter().enumerate() {
+            let factors = halves(line);
+            for row in 0..ROWS {
+                let pair = Quad::splat(*left.add(row * lines.len() + pair));
+                for half in 0..2 {
+                    sums[row][half] = pair.dot_add(factors[half], sums[row][half]);
+                }
+            }
+        }
+        let column_units = halves(column_units);
+        for row in 0..ROWS {
+            for half in 0..2 {
+                let product = sums[row][half].to_floats().mul(units[row]).mul(column_units[half]);
+                product.write(output.add(row * columns + half * Quad::COUNT));
+            }
+        }
+        (*left, *output) = (left.add(ROWS * lines.len()), output.wrapping_add(ROWS * columns));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::cases::largest_error;
+    use crate::kernels::cpu::{matmul, winograd};
+    use crate::random::Random;
+
+    /// The error of the rounded product, against that of floats.
+    fn error(left: &[f32], right: &[f32], depth: usize) -> f32 {
+        let columns = right.len() / depth;
+        let exact = matmul::pack(right.into(), depth, columns);
+        let [expected, actual] = [&*exact, &pack(&exact, depth, columns, &[1.0])].map(|weights| {
+            let mut output = vec![f32::NAN; left.len() / depth * columns];
+            matmul::apply_weights(left, [depth, columns], weights, &mut output);
+            output
+        });
+        largest_error(&actual, &expected)
+    }
+
+    #[test]
+    fn a_rounded_product_is_close_at_any_size_and_scale() {
+        let random = &mut Random::new(&[1]);
+        for (rows, depth, columns, scale) in [(1, 32, 8, 1.0), (27, 64, 24, 1e-6), (50, 128, 192, 1e6)] {
+            let mut draw = |count: usize| (0..count).map(|_| scale * random.normal()).collect::<Vec<_>>();
+            let (mut left, mut right) = (draw((rows + 1) * depth), draw(depth * columns));
+            left[..depth].fill(0.0);
+            right.iter_mut().step_by(columns).for_each(|weight| *weight = 0.0);
+            let error = error(&left, &right, depth);
+            assert!(error > 0.0 && error < 2e-4, "{depth}: {error}");
+        }
+    }
+
+    #[test]
+    fn no_sum_overflows_when_a_row_and_a_column_are_alike() {
+        for (depth, used) in [(32, 1), (32, 2), (32, 4), (32, 32), (128, 128), (4608, 4608)] {
+            for sign in [-1.0, 1.0] {
+                let left: Vec<_> = (0..depth).map(|at| if at < used { 0.7 } else { 0.0 }).collect();
+                let right: Vec<_> = left.iter().flat_map(|value| [sign * value; 8]).collect();
+                assert!(error(&left, &right, depth) < 2e-3, "{used} of {depth}");
+            }
+        }
+    }
+
+    #[test]
+    fn filters_of_six_bits_lose_nothing_in_any_plane() {
+        let (random, [depth, columns]) = (&mut Random::new(&[2]), [64, 8]);
+        let level = |at: usize| (7.0 * random.normal()).round() * half::f16::from_f32(0.01 + (at % 8) as f32).to_f32();
+        let filters = winograd::transform_filters(&(0..9 * depth * columns).map(level).collect::<Vec<_>>());
+        let packed = pack(&filters, depth, columns, &winograd::grains());
+        for (plane, units) in filters.chunks(depth * columns).zip(packed.chunks(packed.len() / winograd::PLANES)) {
+            for (weight, unit) in plane.iter().zip(units[..columns].iter().cycle()) {
+                assert!((weight / unit - (weight / unit).round()).abs() < 0.02, "{weight} in units of {unit}");
+            }
+        }
+    }
+}
