@@ -1,7 +1,7 @@
-import '../widget/index.ts';
-
 import { oneOf } from '../api/errors.ts';
 import type { BackendChoice } from '../api/types.ts';
+import { define } from '../widget/dom.ts';
+import { ConjoinSampler } from '../widget/sampler.ts';
 import { mountBuilder } from './composer/builder.ts';
 import { mountEditor } from './composer/editor.ts';
 import { mountPalette } from './composer/palettes/index.ts';
@@ -80,6 +80,9 @@ async function arrive(library: Library): Promise<Arrival> {
 }
 
 async function start(): Promise<void> {
+  // The page's first layout comes in the task that ran this script.
+  await nextTask();
+  define('conjoin-sampler', ConjoinSampler);
   const library = new Library(chosenBackend());
   sampler.backend = library.backend;
   mountPeek();
