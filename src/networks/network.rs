@@ -54,6 +54,26 @@ struct Conditioned {
     prompt: Prompt,
 }
 
+impl Conditioned {
+    /// `denoise`, without the kernels, which not every thread may use.
+    fn predictor(&self) -> impl Fn(&dyn Kernels, &Tensor<4>, f32, bool) -> Prediction + Sync {
+        let (Network { card, unet, .. }, prompt) = (&*self.network, &self.prompt);
+        let concepts = prompt.summaries.len() - 1;
+        let is_touchy = card.architecture.memory.is_some() && concepts > 1;
+        move |kernels, samples, sigma, with_logits| {
+            let unet = if is_touchy && sigma > SETTLED_SIGMA { unet } else { unet.rounded(kernels) };
+            let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
+                let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
+                let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);
+                [denoised].into_iter().chain(logits).collect()
+            };
+            let values = prompt.summaries.len() * card.architecture.largest_row();
+            let mut results = in_batches(kernels, samples, values, |batch| on_spare_cores(kernels, batch, predict));
+            Prediction { denoised: results.remove(0), logits: results.pop() }
+        }
+    }
+}
+
 impl Denoiser for Conditioned {
     fn kernels(&self) -> &dyn Kernels {
         &*self.network.kernels
@@ -68,32 +88,12 @@ impl Denoiser for Conditioned {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        denoise(self.kernels(), (&self.network.card, &self.network.unet, &self.prompt), samples, sigma, with_logits)
+        self.predictor()(self.kernels(), samples, sigma, with_logits)
     }
 
     #[cfg(feature = "cli")]
     fn for_threads(&self) -> Option<crate::sampling::SharedDenoiser<'_>> {
-        let (kernels, bound) = (self.kernels().for_threads()?, (&self.network.card, &*self.network.unet, &self.prompt));
-        Some(Box::new(move |samples, sigma, with_logits| denoise(kernels, bound, samples, sigma, with_logits)))
+        let (kernels, predict) = (self.kernels().for_threads()?, self.predictor());
+        Some(Box::new(move |samples, sigma, with_logits| predict(kernels, samples, sigma, with_logits)))
     }
-}
-
-fn denoise(
-    kernels: &dyn Kernels,
-    (card, unet, prompt): (&Card, &UNet, &Prompt),
-    samples: &Tensor<4>,
-    sigma: f32,
-    with_logits: bool,
-) -> Prediction {
-    let concepts = prompt.summaries.len() - 1;
-    let is_touchy = card.architecture.memory.is_some() && concepts > 1 && sigma > SETTLED_SIGMA;
-    let unet = if is_touchy { unet } else { unet.rounded(kernels) };
-    let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
-        let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
-        let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);
-        [denoised].into_iter().chain(logits).collect()
-    };
-    let values = prompt.summaries.len() * card.architecture.largest_row();
-    let mut results = in_batches(kernels, samples, values, |batch| on_spare_cores(kernels, batch, predict));
-    Prediction { denoised: results.remove(0), logits: results.pop() }
 }

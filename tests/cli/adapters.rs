@@ -65,7 +65,8 @@ fn a_shipped_adapter_needs_only_its_name_and_a_recipe_finds_it() {
     let shell = Shell::new();
     let printed = shell.run("sample|a crab @reef|--model|storybook|--with|reef|--steps|2|--width|192|--out|a.png");
     assert!(!printed.contains("other weights"), "{printed}");
-    shell.run("sample|--from|a.png|--out|b.png");
+    let mut alone = shell.command("sample|--from|a.png|--out|b.png");
+    assert!(alone.env("CONJOIN_THREADS", "1").output().unwrap().status.success());
     assert_eq!(shell.read("a.png"), shell.read("b.png"));
 }
 

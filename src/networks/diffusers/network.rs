@@ -105,16 +105,27 @@ struct Conditioned {
 }
 
 impl Conditioned {
-    /// Rows are joined sample by sample, so there must be only one unless there is nothing to join.
-    fn predict(&self, samples: &Tensor<4>, sigma: f32) -> Tensor<4> {
-        let (kernels, Imported { unet, scheduler, .. }) = (self.kernels(), &*self.network);
-        let [input, output, skip] = scheduler.scalings(sigma);
-        let factors = if unet.config.center_input_sample { [2.0 * input, 0.0, -1.0] } else { [input, 0.0, 0.0] };
-        let (scaled, timestep) = (kernels.mix(samples, samples, factors), scheduler.timestep(sigma));
-        let parts = self.parts.iter().map(|classes| unet.forward(kernels, &scaled, timestep, classes));
-        let rows = parts.reduce(|before, part| kernels.concatenate(&before, &part, 0)).expect("one row at least");
-        let rows = if self.repeats_first { kernels.concatenate(&kernels.rows(&rows, 0..1), &rows, 0) } else { rows };
-        kernels.mix(&rows, samples, [output, skip, 0.0])
+    /// `denoise`, without the kernels, which not every thread may use.
+    fn predictor(&self) -> impl Fn(&dyn Kernels, &Tensor<4>, f32) -> Prediction + Sync {
+        let (Imported { unet, scheduler, largest, .. }, parts) = (&*self.network, &self.parts);
+        let repeats_first = self.repeats_first;
+        // Rows are joined sample by sample, so there must be only one unless there is nothing to join.
+        let values = match &parts[..] {
+            [classes] if !repeats_first => classes.dims()[0] * largest,
+            _ => LARGEST_TENSOR,
+        };
+        move |kernels, samples, sigma| {
+            let [input, output, skip] = scheduler.scalings(sigma);
+            let factors = if unet.config.center_input_sample { [2.0 * input, 0.0, -1.0] } else { [input, 0.0, 0.0] };
+            let predict = |samples: &Tensor<4>| {
+                let (scaled, timestep) = (kernels.mix(samples, samples, factors), scheduler.timestep(sigma));
+                let parts = parts.iter().map(|classes| unet.forward(kernels, &scaled, timestep, classes));
+                let rows = parts.reduce(|before, part| kernels.concatenate(&before, &part, 0)).expect("there is a row");
+                let rows = if repeats_first { kernels.concatenate(&kernels.rows(&rows, 0..1), &rows, 0) } else { rows };
+                vec![kernels.mix(&rows, samples, [output, skip, 0.0])]
+            };
+            Prediction { denoised: in_batches(kernels, samples, values, predict).remove(0), logits: None }
+        }
     }
 }
 
@@ -132,11 +143,12 @@ impl Denoiser for Conditioned {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, _: bool) -> Prediction {
-        let values = match &self.parts[..] {
-            [classes] if !self.repeats_first => classes.dims()[0] * self.network.largest,
-            _ => LARGEST_TENSOR,
-        };
-        let predict = |samples: &Tensor<4>| vec![self.predict(samples, sigma)];
-        Prediction { denoised: in_batches(self.kernels(), samples, values, predict).remove(0), logits: None }
+        self.predictor()(self.kernels(), samples, sigma)
+    }
+
+    #[cfg(feature = "cli")]
+    fn for_threads(&self) -> Option<crate::sampling::SharedDenoiser<'_>> {
+        let (kernels, predict) = (self.kernels().for_threads()?, self.predictor());
+        Some(Box::new(move |samples, sigma, _| predict(kernels, samples, sigma)))
     }
 }
