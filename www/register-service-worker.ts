@@ -4,11 +4,13 @@ import { unheeded } from './engine/abortable.ts';
 import { objectionToGpu } from './engine/gpu.ts';
 import { withScriptUrl } from './engine/trusted-types.ts';
 
+/** Asking for the GPU blocks the page until another process answers, and caching would compete with the first picture. */
+const QUIET_AFTER_MS = 1500;
+
 async function register(): Promise<void> {
   // The page says whether to keep the WebGPU module, since Firefox's service workers cannot see the GPU.
   const query = (await objectionToGpu('auto')) === undefined ? '?webgpu' : '';
   await withScriptUrl(`service-worker.js${query}`, (url) => navigator.serviceWorker.register(url));
 }
 
-// In a task of its own: the first question to the GPU waits for another process, and `load` follows the page's scripts.
-addEventListener('load', () => setTimeout(() => unheeded(register())));
+addEventListener('load', () => setTimeout(() => unheeded(register()), QUIET_AFTER_MS));

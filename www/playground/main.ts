@@ -79,14 +79,19 @@ async function arrive(library: Library): Promise<Arrival> {
   }
 }
 
+/** After the task that starts the worker, which is long enough. */
+async function showWidget(): Promise<void> {
+  await nextTask();
+  define('conjoin-sampler', ConjoinSampler);
+  mountPeek();
+}
+
 async function start(): Promise<void> {
   // The page's first layout comes in the task that ran this script.
   await nextTask();
-  define('conjoin-sampler', ConjoinSampler);
   const library = new Library(chosenBackend());
   sampler.backend = library.backend;
-  mountPeek();
-  const { first, link, problem } = await arrive(library);
+  const [{ first, link, problem }] = await Promise.all([arrive(library), showWidget()]);
 
   const store = new Store(library, first);
   const opener = new Opener(store);
