@@ -33,7 +33,7 @@ export interface Entry {
 
 export interface Course {
   stepsPerLap: number;
-  /** Laps of a path that is not timed, while pipelines compile and wasm is optimised. */
+  /** Laps of a path that is not timed, while wasm is optimised. */
   warmUps: number;
   rounds: number;
 }
@@ -46,7 +46,7 @@ interface Lane {
 
 export function courseFor(stage: Stage, { subject, backend }: Entry, { rounds }: Options): Course {
   return backend === 'webgpu' && stage.adapter?.isSoftware
-    ? { stepsPerLap: 1, warmUps: 1, rounds: rounds ?? 4 }
+    ? { stepsPerLap: 1, warmUps: 0, rounds: rounds ?? 3 }
     : { stepsPerLap: subject.name === IMPORTED ? 1 : 10, warmUps: 3, rounds: rounds ?? 12 };
 }
 
@@ -76,14 +76,18 @@ async function runHeat(own: Lane, others: Lane[], concepts: number, laps: number
   const start = ({ sampler }: Lane, samples?: Float32Array): Promise<void> =>
     sampler.evaluate((engine, job) => engine.start(job.concepts, job.steps, job.samples), {
       concepts,
-      steps: laps * stepsPerLap,
+      steps: 1 + laps * stepsPerLap,
       samples,
     });
   await start(own);
   const noise = await own.sampler.evaluate((engine) => engine.samples());
   for (const lane of others) await start(lane, noise);
   const lanes = [own, ...others];
-  for (const lane of lanes) lane.laps = [];
+  for (const lane of lanes) {
+    // A picture's first step makes its buffers and sessions.
+    await lane.sampler.evaluate((engine) => engine.advance(1));
+    lane.laps = [];
+  }
   for (let lap = 0; lap < laps; lap++) {
     for (const lane of lap % 2 === 0 ? lanes : lanes.toReversed()) {
       lane.laps.push(await lane.sampler.evaluate((engine, steps) => bench.lap(engine, steps), stepsPerLap));
@@ -102,7 +106,8 @@ export async function race(stage: Stage, entry: Entry, options: Options): Promis
   const heats = [];
   for (const concepts of subject.name === IMPORTED ? [0] : options.concepts) {
     for (const rival of rivals) if (typeof rival !== 'string') subject.graph(concepts, rival);
-    for (const laps of [warmUps, rounds]) await runHeat(own, [...others.values()], concepts, laps, stepsPerLap);
+    for (const laps of warmUps > 0 ? [warmUps, rounds] : [rounds])
+      await runHeat(own, [...others.values()], concepts, laps, stepsPerLap);
     const reference = others.get('floats') ?? own;
     const results = [...others].map(([rival, lane]) => [rival, summarise(lane, reference)] as const);
     heats.push({ concepts, conjoin: summarise(own, reference), rivals: new Map(results) });

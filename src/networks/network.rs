@@ -11,7 +11,7 @@ use super::{Card, Condition, ModelFile, UNet};
 use crate::kernels::{Conv, Kernels, in_batches, on_spare_cores};
 use crate::sampling::{Denoiser, Prediction};
 
-/// Above this noise level, concepts that pull at a memory's sharp choices amplify rounding until the picture changes.
+/// Above this noise level, a memory's sharp choices amplify 16-bit rounding until some pictures change.
 const SETTLED_SIGMA: f32 = 2.0;
 
 pub struct Network {
@@ -58,10 +58,9 @@ impl Conditioned {
     /// `denoise`, without the kernels, which not every thread may use.
     fn predictor(&self) -> impl Fn(&dyn Kernels, &Tensor<4>, f32, bool) -> Prediction + Sync {
         let (Network { card, unet, .. }, prompt) = (&*self.network, &self.prompt);
-        let concepts = prompt.summaries.len() - 1;
-        let is_touchy = card.architecture.memory.is_some() && concepts > 1;
         move |kernels, samples, sigma, with_logits| {
-            let unet = if is_touchy && sigma > SETTLED_SIGMA { unet } else { unet.rounded(kernels) };
+            let is_touchy = card.architecture.memory.is_some() && sigma > SETTLED_SIGMA;
+            let unet = if is_touchy { unet } else { unet.rounded(kernels) };
             let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
                 let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
                 let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);

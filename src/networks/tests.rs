@@ -117,20 +117,18 @@ fn networks_of_any_number_of_levels_match_plain_burn() {
 }
 
 #[test]
-fn rounding_waits_for_low_noise_only_where_several_concepts_pull_at_a_memory() {
+fn rounding_waits_for_low_noise_only_in_a_network_with_a_memory() {
     let storybook: &[u8] = include_bytes!("../../models/storybook.safetensors");
-    let cases =
-        [(SCENES, 2, 9.0, true), (storybook, 1, 9.0, true), (storybook, 2, 9.0, false), (storybook, 2, 1.0, true)];
-    for (bytes, concepts, sigma, is_rounded) in cases {
+    for (bytes, sigma, is_rounded) in [(SCENES, 9.0, true), (storybook, 9.0, false), (storybook, 1.0, true)] {
         let [exact, allowed] = [false, true].map(|rounds| {
             crate::kernels::cpu::ROUNDS.set(rounds);
             let network = Rc::new(Network::new(ModelFile::from_bytes(bytes).unwrap(), Box::new(Simd)));
             let noisy = noise(&Simd, [1, 128, 128, 3], &mut Random::new(&[])) * sigma;
-            let denoiser = network.denoiser(vec![Condition::default(); 1 + concepts]);
+            let denoiser = network.denoiser(vec![Condition::default()]);
             wait(Simd.download(&denoiser.denoise(&noisy, sigma, false).denoised)).unwrap()
         });
         let error = largest_error(&allowed, &exact);
-        assert!((error > 0.0) == is_rounded && error < 2e-3, "{concepts} concepts at {sigma}: {error}");
+        assert!((error > 0.0) == is_rounded && error < 2e-3, "at {sigma}: {error}");
     }
 }
 

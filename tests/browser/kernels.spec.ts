@@ -11,7 +11,7 @@ type ChecksEngine = Checks.Engine & { compareKernels(): Promise<[name: string, e
 const TOLERANCE = 1e-4;
 const GREY_LEVEL = 2 / 255;
 
-// An x86 processor would otherwise never run what ARM runs, nor the reverse.
+// Each processor takes one of the two ways by itself, so both are asked for.
 for (const module of ['cpu', 'cpu-plain']) {
   test(`pkg/${module} draws each value within a grey level, in 16 bits or in floats`, async ({ page, site }) => {
     await page.goto(site.mount('/module/', join(ROOT, 'pkg', module)).page(''));
