@@ -15,6 +15,7 @@ import { waits } from './parts/waits.ts';
 import { PEER_SETUPS } from './peer/setups.ts';
 import type { Rival } from './race.ts';
 import { PEER_PACKAGE, Stage } from './stage.ts';
+import { IMPORTED } from './subjects.ts';
 
 function machine({ browser, adapter }: Stage): string {
   const { version } = JSON.parse(readFileSync(join(PEER_PACKAGE, 'package.json'), 'utf8')) as { version: string };
@@ -34,7 +35,7 @@ async function* measure(stage: Stage, options: Options): AsyncGenerator<Findings
         parts.includes('peer-setups') ? setup.backend === backend : parts.includes(backend) && setup === peers[backend],
       );
       if (backend === 'webgpu' && parts.includes('stock') && name === 'scenes') rivals.push('checks');
-      if (backend === 'cpu' && rivals.length > 0) rivals.unshift('floats');
+      if (backend === 'cpu' && name !== IMPORTED && rivals.length > 0) rivals.unshift('floats');
       if (rivals.length > 0) yield await stepTimes(stage, { subject: stage.subject(name), backend, rivals }, options);
     }
   }

@@ -83,7 +83,8 @@ export async function stepTimes(stage: Stage, entry: Entry, options: Options): P
     title: `A step of \`${subject.name}\`: ${stage.label(backend)}${backend === 'cpu' ? ', one thread' : ''}`,
     method:
       `The mean of ${rounds} interleaved turns of ${stepsPerLap === 1 ? 'one step' : `${stepsPerLap} steps`}, ` +
-      'along all of one DDIM path from the same noise but its first step. The difference is the largest in any value after any turn, from Conjoin in floats. ' +
+      'along all of one DDIM path from the same noise but its first step. ' +
+      'The difference is the largest in any value after any turn, from Conjoin in floats. ' +
       'FLOPs count every convolution as a direct one.',
     head: ['Concepts', 'GFLOP', 'Engine', 'Step', 'GFLOP/s', ...ifGpu('Dispatches'), "Conjoin's lead", 'Difference'],
     rows,

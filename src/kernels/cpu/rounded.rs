@@ -1,4 +1,4 @@
-//! The matrix product in 16-bit whole numbers, which is good to a few parts in 100,000.
+//! The matrix product in 16-bit whole numbers, which is good to about one part in 10,000.
 //!
 //! An x86 processor multiplies eight of those in the time of four floats. Two share the bits of one `f32`, so they
 //! travel in the same tensors and vectors. Each row on the left and each column on the right has its own unit.

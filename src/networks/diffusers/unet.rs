@@ -59,9 +59,7 @@ fn load_conv(plan: &ConvPlan, kernels: &dyn Kernels, read: Read) -> Result<Conv,
         values = resize_runs(&values, head * outputs, head.next_multiple_of(4) * outputs);
     }
     let shape = ConvShape { window: plan.window, inputs: values.len() / (side * side * outputs), outputs };
-    let layer = Conv { shape, weight: kernels.lay_out(&values, shape), bias };
-    // The 3×3 layers take nearly all of the time, and of the memory.
-    Ok((side > 1).then(|| kernels.rounded(&layer)).flatten().unwrap_or(layer))
+    Ok(Conv { shape, weight: kernels.lay_out(&values, shape), bias })
 }
 
 impl UNet {
