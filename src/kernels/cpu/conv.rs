@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::arrays::{array, tensor};
-use super::matmul::{apply_weights, pack, swap_axes};
-use super::{rounded, winograd};
+use super::matmul::{pack, swap_axes};
+use super::rounded::{self, apply_weights};
+use super::winograd;
 use crate::kernels::{Conv, ConvShape, Window};
 
 pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {

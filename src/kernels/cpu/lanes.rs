@@ -1,7 +1,5 @@
 //! One vector of floats, for each instruction set. The kernels are generic over it and enter through [`vectorised`].
 
-pub use super::quad::Quad;
-
 pub trait Lanes: Copy {
     const COUNT: usize;
     /// Rows in a matrix product's block of accumulators: as many as the registers hold.
@@ -207,7 +205,7 @@ pub fn once<Output, Work: FnOnce() -> Output>(work: Work) -> Work {
 /// that divides `channels`. The kernel, and all that it calls with `V`, must be `#[inline(always)]`.
 macro_rules! vectorised {
     ($channels:expr, $kernel:ident($($argument:expr),* $(,)?)) => {{
-        use $crate::kernels::cpu::lanes;
+        use $crate::kernels::cpu::{lanes, quad};
         match $channels {
             #[cfg(target_arch = "x86_64")]
             channels if usize::is_multiple_of(channels, 16) && is_x86_feature_detected!("avx512f") => {
@@ -224,7 +222,7 @@ macro_rules! vectorised {
                 // SAFETY: both features have just been detected.
                 unsafe { lanes::avx::enabled(work) }
             }
-            channels if usize::is_multiple_of(channels, 4) => $kernel::<lanes::Quad>($($argument),*),
+            channels if usize::is_multiple_of(channels, 4) => $kernel::<quad::Quad>($($argument),*),
             _ => $kernel::<lanes::Single>($($argument),*),
         }
     }};

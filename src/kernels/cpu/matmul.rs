@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::lanes::{Lanes, vectorised};
-use super::rounded;
 
 /// Columns in a panel of large weights: those of the widest block of sums.
 const PANEL: usize = if cfg!(target_arch = "x86_64") { 64 } else { 8 };
@@ -19,15 +18,6 @@ fn has_panels(depth: usize, columns: usize) -> bool {
 /// Lays out consecutive matrices for [`Product::by_weights`]. A large one is cut into panels of a few columns.
 pub fn pack(matrices: Cow<'_, [f32]>, depth: usize, columns: usize) -> Cow<'_, [f32]> {
     if has_panels(depth, columns) { swap_axes(&matrices, depth, columns / PANEL, PANEL).into() } else { matrices }
-}
-
-/// Multiplies rows by one matrix from [`pack`], or by the shorter one that [`rounded::pack`] makes of it.
-pub fn apply_weights(left: &[f32], [depth, columns]: [usize; 2], weights: &[f32], output: &mut [f32]) {
-    if weights.len() < depth * columns {
-        rounded::multiply(left, depth, weights, output);
-    } else {
-        Product::by_weights(left.len() / depth, depth, columns).run(left, weights, output);
-    }
 }
 
 /// `rows × depth` times `depth × columns`.

@@ -5,7 +5,8 @@ use std::f32::consts::LOG2_E;
 
 use super::arrays::Array;
 use super::exponential::Exponential;
-use super::lanes::{Lanes, Quad};
+use super::lanes::Lanes;
+use super::quad::Quad;
 use crate::kernels::{MAPS, MemoryShape};
 
 /// The pictures, the keys, the patches and the palettes.

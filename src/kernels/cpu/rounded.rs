@@ -6,8 +6,9 @@
 use std::cell::{Cell, RefCell};
 use std::hint::black_box;
 
-use super::lanes::{Lanes, Quad};
+use super::lanes::Lanes;
 use super::matmul::Product;
+use super::quad::Quad;
 
 /// Columns in a panel. Its first line holds their units, and each of the others two lines of the matrix.
 const PANEL: usize = 2 * Quad::COUNT;
@@ -131,9 +132,18 @@ fn round_rows(rows: &[[f32; PANEL]], lines: usize, pairs: &mut [[f32; Quad::COUN
     }
 }
 
+/// Multiplies rows by one matrix, as [`matmul::pack`](super::matmul::pack) left it or as the shorter one from [`pack`].
+pub fn apply_weights(left: &[f32], [depth, columns]: [usize; 2], weights: &[f32], output: &mut [f32]) {
+    if weights.len() < depth * columns {
+        multiply(left, depth, weights, output);
+    } else {
+        Product::by_weights(left.len() / depth, depth, columns).run(left, weights, output);
+    }
+}
+
 /// `left` is rows of `depth` floats, and `right` one matrix from [`pack`].
 #[inline(never)]
-pub fn multiply(left: &[f32], depth: usize, right: &[f32], output: &mut [f32]) {
+fn multiply(left: &[f32], depth: usize, right: &[f32], output: &mut [f32]) {
     let pairs = depth / 2;
     let columns = right.len() / (1 + pairs);
     SCRATCH.with_borrow_mut(|rounded| {
@@ -202,7 +212,7 @@ mod tests {
         let exact = matmul::pack(right.into(), depth, columns);
         let [expected, actual] = [&*exact, &pack(&exact, depth, columns, &[1.0])].map(|weights| {
             let mut output = vec![f32::NAN; left.len() / depth * columns];
-            matmul::apply_weights(left, [depth, columns], weights, &mut output);
+            apply_weights(left, [depth, columns], weights, &mut output);
             output
         });
         largest_error(&actual, &expected)

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::lanes::{Lanes, vectorised};
-use super::matmul::apply_weights;
+use super::rounded::apply_weights;
 
 /// Points of a transformed tile. Each has its own plane of `tiles × channels` values, and its own matrix product.
 pub const PLANES: usize = 36;
