@@ -117,6 +117,8 @@ function build({ name, feature, optimisation, flags = [] }: Module): void {
       process.execPath,
       fileURLToPath(import.meta.resolve('binaryen/bin/wasm-opt')),
       `-O${optimisation}`,
+      // The first kilobyte is the far end of Rust's stack. Knowing that, it folds small offsets into loads and stores.
+      '--low-memory-unused',
       wasm,
       '-o',
       wasm,

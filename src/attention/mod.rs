@@ -60,8 +60,11 @@ impl Gaze<'_> {
                     *value = f32::from(self.tokens[index / length].get(channel % MAX_MAPS) == Some(&(index % length)));
                 }
             }
-            let shares =
-                kernels.attend(&glance.queries, &kernels.upload(context, dims), AttentionShape::cosine(channels / 2));
+            let shares = kernels.attend(
+                &glance.queries(kernels),
+                &kernels.upload(context, dims),
+                AttentionShape::cosine(channels / 2),
+            );
             layers.push(mean_of_heads(kernels, &shares));
         }
         let share = (layers.len() as f32).recip();

@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use super::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, Kernels, MODULATION_TERMS};
+use super::{AttentionShape, Conv, ConvShape, CrossLayers, FIELDS, Fusion, Kernels, MODULATION_TERMS};
 use super::{
     MAPS, Memory, MemoryShape, Modulation, Norm, PaneOperation, Panes, Resampling, Steering, Window, guidance,
 };
@@ -74,6 +74,7 @@ impl ConvCase {
             plain(Window::Down(2), 3, 16, [6, 10]),
             plain(Window::Down(2), 16, 32, [8, 8]),
             Self { residual: Some(1), ..plain(Window::Up(2), 32, 16, [3, 5]) },
+            plain(Window::Up(8), 96, 3, [3, 2]),
             plain(Window::Up(4), 16, 3, [4, 4]),
             plain(Window::Up(2), 16, 3, [5, 2]),
         ]
@@ -190,6 +191,21 @@ impl RecallCase {
     }
 }
 
+/// Three conditions serve two pictures: one of blanks alone, one of a word and blanks, and one of many words.
+fn cross_attention_case(kernels: &dyn Kernels, [height, across, width]: [usize; 3]) -> Tensor<4> {
+    const TOKENS: usize = 9;
+    let (random, shape) = (&mut Random::new(&[10]), ConvShape { window: Window::Point, inputs: width, outputs: width });
+    let [query, merge] = &[(); 2].map(|()| {
+        let weight = kernels.lay_out(&normals(width * width, 0.2, random), shape);
+        Conv { shape, weight, bias: noise(kernels, [1, 1, 1, width], random) }
+    });
+    let contexts = [0, 1, TOKENS - 1].map(|words| {
+        [normals(words * 2 * width, 1.0, random), normals(2 * width, 1.0, random).repeat(TOKENS - words)].concat()
+    });
+    let context = kernels.upload(contexts.concat(), [3, 1, TOKENS, 2 * width]);
+    kernels.cross_attend(&noise(kernels, [6, height, across, width], random), &context, CrossLayers { query, merge })
+}
+
 /// The input's mean is far larger than its spread.
 fn norm_case(kernels: &dyn Kernels, dims: [usize; 4], groups: usize, scale_shift: Option<bool>) -> Tensor<4> {
     let (random, channels) = (&mut Random::new(&[8]), dims[3]);
@@ -234,6 +250,9 @@ pub fn all() -> Vec<(String, Case)> {
     }
     for case in AttentionCase::all() {
         cases.push((format!("{case:?}"), Box::new(move |kernels| case.run(kernels, &case.operands(kernels)))));
+    }
+    for extent in [[4, 8, 48], [3, 5, 16]] {
+        cases.push((format!("cross-attention {extent:?}"), Box::new(move |it| cross_attention_case(it, extent))));
     }
     for case in RecallCase::ALL {
         cases.push((format!("{case:?}"), Box::new(move |kernels| RecallCase::run(kernels, &case.operands(kernels)))));

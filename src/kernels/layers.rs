@@ -135,6 +135,13 @@ impl AttentionShape {
     }
 }
 
+/// The 1×1 layers before and after a cross-attention.
+#[derive(Clone, Copy)]
+pub struct CrossLayers<'a> {
+    pub query: &'a Conv,
+    pub merge: &'a Conv,
+}
+
 /// GroupNorm (Wu and He 2018): each group of channels is brought to mean 0 and variance 1 over the picture.
 #[derive(Clone, Debug)]
 pub struct Norm {

@@ -28,10 +28,18 @@ use burn::tensor::{Device, Tensor, TensorData};
 pub use batches::{LARGEST_TENSOR, in_batches, on_spare_cores};
 pub use guidance::{Choice, Evidence, Guide, Junction, Move, Term, Update};
 pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation};
-pub use layers::{Norm, Resampling, Steering, Window};
+pub use layers::{CrossLayers, Norm, Resampling, Steering, Window};
 pub use memory::{MAPS, Memory, MemoryShape};
 pub use panes::{PaneOperation, Panes};
 pub use stock::Stock;
+
+impl CrossLayers<'_> {
+    fn apply(self, kernels: &(impl Kernels + ?Sized), input: &Tensor<4>, context: &Tensor<4>) -> Tensor<4> {
+        let queries = kernels.conv(input, self.query, Fusion::NONE);
+        let read = kernels.attend(&queries, context, AttentionShape::cosine(input.dims()[3]));
+        kernels.conv(&read, self.merge, Fusion::adding(input))
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("the device failed: {0}")]
@@ -65,8 +73,8 @@ pub trait Kernels {
         self.upload(weight.to_vec(), [1, 1, shape.depth(), shape.columns()])
     }
 
-    /// The layer in a form that multiplies in 16 bits, where that is faster.
-    fn rounded(&self, _: &Conv) -> Option<Conv> {
+    /// The layer in a form that takes longer to make and less time to apply. With `may_round`, it may multiply in 16 bits.
+    fn hastened(&self, _layer: &Conv, _may_round: bool) -> Option<Conv> {
         None
     }
 
@@ -77,6 +85,11 @@ pub trait Kernels {
     /// The queries are the first `width` channels, and the keys and then the values are the last `2·width` of
     /// `context`, so self-attention passes one tensor twice. Both have a multiple of 4 channels.
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4>;
+
+    /// `input + merge(attend(query(input), context))`, with cosine attention.
+    fn cross_attend(&self, input: &Tensor<4>, context: &Tensor<4>, layers: CrossLayers) -> Tensor<4> {
+        layers.apply(self, input, context)
+    }
 
     /// Paints over each patch of the pictures what its cell of `keys` finds in the memory: see `memory.rs`.
     fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4>;

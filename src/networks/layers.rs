@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use crate::kernels::{AttentionShape, Conv, Fusion, Kernels, Memory, MemoryShape, Modulation};
+use crate::kernels::{AttentionShape, Conv, CrossLayers, Fusion, Kernels, Memory, MemoryShape, Modulation};
 
 #[derive(Clone)]
 pub(super) struct Layers<Layer = Conv> {
@@ -86,8 +86,8 @@ pub(super) struct Recall<Layer = Conv> {
 /// What one layer of cross-attention compared: each cell's query with each token's key.
 #[derive(Clone)]
 pub struct Glance {
-    /// `[rows, height, width, channels]`
-    pub queries: Tensor<4>,
+    cells: Tensor<4>,
+    query: Conv,
     /// `[conditions, 1, tokens, 2 · channels]`: the keys, and then the values.
     pub context: Tensor<4>,
 }
@@ -141,11 +141,16 @@ impl Attention {
 }
 
 impl CrossAttention {
-    /// `x + merge(attend(query(x), context))`
     pub fn apply(&self, kernels: &dyn Kernels, x: &Tensor<4>, context: &Tensor<4>) -> (Tensor<4>, Glance) {
-        let queries = kernels.conv(x, &self.query, Fusion::NONE);
-        let read = attend(kernels, &queries, context, x.dims()[3]);
-        (kernels.conv(&read, &self.merge, Fusion::adding(x)), Glance { queries, context: context.clone() })
+        let read = kernels.cross_attend(x, context, CrossLayers { query: &self.query, merge: &self.merge });
+        (read, Glance { cells: x.clone(), query: self.query.clone(), context: context.clone() })
+    }
+}
+
+impl Glance {
+    /// `[rows, height, width, channels]`
+    pub fn queries(&self, kernels: &dyn Kernels) -> Tensor<4> {
+        kernels.conv(&self.cells, &self.query, Fusion::NONE)
     }
 }
 

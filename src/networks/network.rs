@@ -60,7 +60,7 @@ impl Conditioned {
         let (Network { card, unet, .. }, prompt) = (&*self.network, &self.prompt);
         move |kernels, samples, sigma, with_logits| {
             let is_touchy = card.architecture.memory.is_some() && sigma > SETTLED_SIGMA;
-            let unet = if is_touchy { unet } else { unet.rounded(kernels) };
+            let unet = unet.hastened(kernels, !is_touchy);
             let predict = |kernels: &dyn Kernels, samples: &Tensor<4>| {
                 let inputs = &Inputs::new(kernels, card, &[sigma], prompt);
                 let Prediction { denoised, logits } = unet.predict(kernels, samples, inputs, with_logits);

@@ -20,7 +20,8 @@ use crate::sampling::Prediction;
 pub struct UNet {
     pub architecture: Architecture,
     layers: Layers,
-    rounded: OnceLock<Box<UNet>>,
+    /// In floats, and rounded.
+    hastened: [OnceLock<Box<UNet>>; 2],
 }
 
 /// Pictures part of the way through the network.
@@ -52,19 +53,19 @@ pub struct Recalled {
 impl UNet {
     /// Makes each layer by `layer(name, shape)`.
     pub fn new(architecture: &Architecture, layer: impl FnMut(&str, ConvShape) -> Conv) -> Self {
-        Self { architecture: architecture.clone(), layers: architecture.build(layer), rounded: OnceLock::new() }
+        Self { architecture: architecture.clone(), layers: architecture.build(layer), hastened: Default::default() }
     }
 
-    /// The same network, multiplying in 16 bits wherever the kernels are faster so.
-    pub fn rounded(&self, kernels: &dyn Kernels) -> &Self {
-        self.rounded.get_or_init(|| {
+    /// The same network, with its busiest layers [hastened](Kernels::hastened).
+    pub fn hastened(&self, kernels: &dyn Kernels, may_round: bool) -> &Self {
+        self.hastened[usize::from(may_round)].get_or_init(|| {
             let mut layers = self.layers.clone();
             for layer in layers.busiest() {
-                if let Some(rounded) = kernels.rounded(layer) {
-                    *layer = rounded;
+                if let Some(hastened) = kernels.hastened(layer, may_round) {
+                    *layer = hastened;
                 }
             }
-            Box::new(Self { architecture: self.architecture.clone(), layers, rounded: OnceLock::new() })
+            Box::new(Self { architecture: self.architecture.clone(), layers, hastened: Default::default() })
         })
     }
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::arrays::{array, tensor};
-use super::matmul::{pack, swap_axes};
-use super::rounded::{self, apply_weights};
-use super::winograd;
+use super::matmul::{pack, swap_axes, unpack};
+use super::weights::apply_weights;
+use super::{rounded, strassen, winograd};
 use crate::kernels::{Conv, ConvShape, Window};
 
 pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
@@ -16,17 +16,27 @@ pub fn lay_out(weight: &[f32], shape: ConvShape) -> Cow<'_, [f32]> {
     }
 }
 
+/// `None` if the layer does not suit 16 bits.
 pub fn rounded(layer: &Conv) -> Option<Conv> {
     let (shape, columns) = (layer.shape, layer.shape.columns());
     let (depth, grains) = match shape.window {
         Window::Square => (shape.inputs, &winograd::grains()[..]),
         _ => (shape.depth(), &[1.0][..]),
     };
-    rounded::suits(depth, columns).then(|| {
-        let weight = rounded::pack(array(&layer.weight).values(), depth, columns, grains);
-        let dims = [1, 1, weight.len() / columns, columns];
-        Conv { shape, weight: tensor(weight, dims), bias: layer.bias.clone() }
-    })
+    rounded::suits(depth, columns)
+        .then(|| with_weight(layer, rounded::pack(array(&layer.weight).values(), depth, columns, grains)))
+}
+
+/// `None` if the layer does not suit Strassen's product. A 3×3 one would lose as much by reading larger weights.
+pub fn split(layer: &Conv) -> Option<Conv> {
+    let (depth, columns) = (layer.shape.depth(), layer.shape.columns());
+    (layer.shape.window != Window::Square && strassen::suits(depth, columns))
+        .then(|| with_weight(layer, strassen::pack(&unpack(array(&layer.weight).values(), depth, columns), columns)))
+}
+
+fn with_weight(layer: &Conv, weight: Vec<f32>) -> Conv {
+    let dims = [1, 1, 1, weight.len()];
+    Conv { shape: layer.shape, weight: tensor(weight, dims), bias: layer.bias.clone() }
 }
 
 /// `weight` is laid out.
@@ -88,7 +98,8 @@ pub fn gradients(
     gradient: &[f32],
     of_input: bool,
 ) -> (Vec<f32>, Option<Vec<f32>>) {
-    use super::matmul::{Product, transpose};
+    use super::layout::transpose;
+    use super::matmul::Product;
 
     let output_dims = shape.output(dims, 1);
     let adjoint = |window| ConvShape { window, inputs: shape.outputs, outputs: shape.inputs };
@@ -99,7 +110,10 @@ pub fn gradients(
     };
     let input_gradient = of_input.then(|| {
         let taps = if shape.window == Window::Square { 9 } else { 1 };
-        let mirrored: Vec<_> = weight.rchunks(weight.len() / taps).map(|tap| transpose(tap, shape.columns())).collect();
+        let mirrored: Vec<_> = weight
+            .rchunks(weight.len() / taps)
+            .map(|tap| transpose(tap, shape.columns(), 0..shape.columns()))
+            .collect();
         convolve(gradient, output_dims, &lay_out(&mirrored.concat(), adjoint), adjoint)
     });
     if shape.window == Window::Square {

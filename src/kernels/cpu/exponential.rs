@@ -1,6 +1,6 @@
 //! The exponential of a vector, and SiLU.
 
-use std::f32::consts::{LN_2, LOG2_E};
+use std::f32::consts::LOG2_E;
 
 use super::lanes::Lanes;
 
@@ -13,11 +13,12 @@ impl<V: Lanes> Exponential<V> {
     pub fn new() -> Self {
         // Adding 1.5·2²³ rounds to a whole number and leaves it in the lowest bits; 127 is the exponent's bias.
         let rounder = 12_582_912.0 + 127.0;
-        let [a, b, c, d] = [LN_2.powi(5) / 120.0, LN_2.powi(4) / 24.0, LN_2.powi(3) / 6.0, LN_2.powi(2) / 2.0];
-        Self(V::constants([-LOG2_E, -60.0, 60.0, rounder, a, b, c, d, LN_2, 1.0]))
+        #[expect(clippy::approx_constant, reason = "the fit is near ln 2, and not at it")]
+        let [a, b, c, d, e] = [0.001_326_472_7, 0.009_671_513, 0.055_507_336, 0.240_222_42, 0.693_147];
+        Self(V::constants([-LOG2_E, -60.0, 60.0, rounder, a, b, c, d, e, 1.0]))
     }
 
-    /// `2ⁿ · 2ᶠ` with `n` whole and `|f| ≤ ½`, the latter by its Taylor series: good to 3 parts in a million.
+    /// `2ⁿ · 2ᶠ` with `n` whole and `|f| ≤ ½`, the latter by the quintic whose largest relative error is least: 1e-7.
     #[inline(always)]
     pub fn of_two(self, power: V) -> V {
         let [_, least, most, rounder, mut series, coefficients @ ..] = self.0;

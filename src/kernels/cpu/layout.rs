@@ -1,6 +1,10 @@
 //! The operations that move values about, with little or no arithmetic. The compiler vectorises them.
 
+use std::ops::Range;
+
 use super::arrays::Array;
+use super::lanes::Lanes;
+use super::quad::Quad;
 use crate::kernels::{PaneOperation, Panes, Resampling};
 
 pub fn frame(pictures: &Array, [height, width]: [usize; 2]) -> Vec<f32> {
@@ -36,6 +40,36 @@ pub fn resample(pictures: &Array, resampling: Resampling) -> Vec<f32> {
         }
     }
     output
+}
+
+/// Some columns of a matrix whose lines are `stride` long, as lines.
+pub fn transpose(matrix: &[f32], stride: usize, columns: Range<usize>) -> Vec<f32> {
+    const SIDE: usize = Quad::COUNT;
+    let rows = matrix.len() / stride;
+    let mut transposed = vec![0.0; rows * columns.len()];
+    if !rows.is_multiple_of(SIDE) || !columns.len().is_multiple_of(SIDE) {
+        for (row, line) in matrix.chunks_exact(stride).enumerate() {
+            transposed.chunks_exact_mut(rows).zip(&line[columns.clone()]).for_each(|(to, &value)| to[row] = value);
+        }
+        return transposed;
+    }
+    assert!(columns.end <= stride);
+    for (column, lines) in columns.step_by(SIDE).zip(transposed.chunks_exact_mut(SIDE * rows)) {
+        for row in (0..rows / SIDE).map(|square| square * SIDE) {
+            // SAFETY: the square lies inside the matrix, and its image inside these lines.
+            unsafe {
+                let (from, to) = (matrix.as_ptr().add(row * stride + column), lines.as_mut_ptr().add(row));
+                let mut square = [Quad::splat(0.0); SIDE];
+                for (line, quad) in square.iter_mut().enumerate() {
+                    *quad = Quad::read(from.add(line * stride));
+                }
+                for (line, quad) in Quad::transpose(square).iter().enumerate() {
+                    quad.write(to.add(line * rows));
+                }
+            }
+        }
+    }
+    transposed
 }
 
 /// Takes a run from each in turn.

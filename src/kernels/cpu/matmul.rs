@@ -20,6 +20,11 @@ pub fn pack(matrices: Cow<'_, [f32]>, depth: usize, columns: usize) -> Cow<'_, [
     if has_panels(depth, columns) { swap_axes(&matrices, depth, columns / PANEL, PANEL).into() } else { matrices }
 }
 
+/// The reverse of [`pack`].
+pub fn unpack(matrices: &[f32], depth: usize, columns: usize) -> Cow<'_, [f32]> {
+    if has_panels(depth, columns) { swap_axes(matrices, columns / PANEL, depth, PANEL).into() } else { matrices.into() }
+}
+
 /// `rows × depth` times `depth × columns`.
 #[derive(Clone, Copy)]
 pub struct Product {
@@ -45,7 +50,6 @@ impl Product {
     }
 
     /// Adds `leftᵀ · right`: the shape of every weight's gradient.
-    #[cfg(feature = "cli")]
     pub fn summing_outer(rows: usize, depth: usize, columns: usize) -> Self {
         Self { transposed: true, accumulate: true, ..Self::new(rows, depth, columns) }
     }
@@ -69,6 +73,7 @@ fn multiply<V: Lanes>(product: Product, left: &[f32], right: &[f32], output: &mu
         row += match product.rows - row {
             remaining @ 6.. if V::BLOCK_ROWS >= 6 && remaining != 8 => band::<V, 6>(product, row, left, right, output),
             4.. => band::<V, 4>(product, row, left, right, output),
+            2.. => band::<V, 2>(product, row, left, right, output),
             _ => band::<V, 1>(product, row, left, right, output),
         };
     }
@@ -137,18 +142,6 @@ unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
         }
     }
     VECTORS * V::COUNT
-}
-
-#[cfg(feature = "cli")]
-pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
-    let rows = matrix.len() / columns;
-    let mut transposed = vec![0.0; matrix.len()];
-    for (column, line) in transposed.chunks_exact_mut(rows).enumerate() {
-        for (value, row) in line.iter_mut().zip(matrix.chunks_exact(columns)) {
-            *value = row[column];
-        }
-    }
-    transposed
 }
 
 /// From `[.., outer, inner, run]` to `[.., inner, outer, run]`.

@@ -42,7 +42,7 @@ impl Operands {
         keys.values().chunks_exact(keys.dims[3]).enumerate().filter_map(move |(cell, keys)| {
             // Most cells show no subject, and are done with before any exponential.
             let logits = &keys[subjects.clone()];
-            logits.iter().find(|&&logit| logit > logits[shape.subjects])?;
+            logits.iter().fold(false, |any, &logit| any | (logit > logits[shape.subjects])).then_some(())?;
             let choices = [logits, &keys[parts.clone()], &keys[palettes.clone()]].map(choose);
             let sureness = choices.iter().map(|(_, chance)| (2.0 * chance - 1.0).max(0.0)).product();
             (sureness > 0.0).then_some(Reading { cell, choices, sureness })

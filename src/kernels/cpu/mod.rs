@@ -5,6 +5,7 @@ mod attention;
 #[cfg(feature = "cli")]
 mod autodiff;
 mod conv;
+mod cross_attention;
 mod epilogue;
 mod exponential;
 mod guidance;
@@ -15,8 +16,10 @@ mod memory;
 mod norm;
 mod quad;
 mod rounded;
+mod strassen;
 #[cfg(test)]
 mod tests;
+mod weights;
 mod winograd;
 
 use std::ops::Range;
@@ -30,7 +33,8 @@ use epilogue::Epilogue;
 pub use rounded::ROUNDS;
 
 use super::layers::{Norm, Resampling, Steering, interleaved, joined};
-use super::{AttentionShape, Conv, ConvShape, Fusion, Guide, Kernels, Memory, Move, PaneOperation, Panes, Update};
+use super::{AttentionShape, Conv, ConvShape, CrossLayers, Fusion, Guide, Kernels, Memory, Move};
+use super::{PaneOperation, Panes, Update};
 
 #[derive(Clone)]
 pub struct Simd;
@@ -56,8 +60,10 @@ impl Kernels for Simd {
         tensor(weight, dims)
     }
 
-    fn rounded(&self, layer: &Conv) -> Option<Conv> {
-        ROUNDS.get().then(|| conv::rounded(layer)).flatten()
+    fn hastened(&self, layer: &Conv, may_round: bool) -> Option<Conv> {
+        let rounded = (may_round && ROUNDS.get()).then(|| conv::rounded(layer)).flatten();
+        // Strassen's product has four lanes, and native code has wider ones.
+        rounded.or_else(|| cfg!(target_arch = "wasm32").then(|| conv::split(layer)).flatten())
     }
 
     fn conv(&self, input: &Tensor<4>, layer: &Conv, fusion: Fusion) -> Tensor<4> {
@@ -70,6 +76,10 @@ impl Kernels for Simd {
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4> {
         let [rows, height, width, _] = queries.dims();
         tensor(attention::attend(&array(queries), &array(context), shape), [rows, height, width, shape.width])
+    }
+
+    fn cross_attend(&self, input: &Tensor<4>, context: &Tensor<4>, layers: CrossLayers) -> Tensor<4> {
+        cross_attention::cross_attend(self, input, context, layers)
     }
 
     fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4> {

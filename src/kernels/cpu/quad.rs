@@ -43,6 +43,18 @@ mod target {
             Self(f32x4_sqrt(self.0))
         }
 
+        #[inline(always)]
+        pub fn transpose([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+            let (ab_low, ab_high) = (i32x4_shuffle::<0, 4, 1, 5>(a, b), i32x4_shuffle::<2, 6, 3, 7>(a, b));
+            let (cd_low, cd_high) = (i32x4_shuffle::<0, 4, 1, 5>(c, d), i32x4_shuffle::<2, 6, 3, 7>(c, d));
+            [
+                Self(i64x2_shuffle::<0, 2>(ab_low, cd_low)),
+                Self(i64x2_shuffle::<1, 3>(ab_low, cd_low)),
+                Self(i64x2_shuffle::<0, 2>(ab_high, cd_high)),
+                Self(i64x2_shuffle::<1, 3>(ab_high, cd_high)),
+            ]
+        }
+
         /// The greatest lane, in every lane.
         #[inline(always)]
         pub fn greatest(self) -> Self {
@@ -109,6 +121,11 @@ mod target {
     impl Quad {
         pub fn sqrt(self) -> Self {
             Self(self.0.map(f32::sqrt))
+        }
+
+        #[inline(always)]
+        pub fn transpose(square: [Self; 4]) -> [Self; 4] {
+            from_fn(|line| Self(square.map(|quad| quad.0[line])))
         }
 
         pub fn greatest(self) -> Self {

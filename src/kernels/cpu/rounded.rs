@@ -132,18 +132,9 @@ fn round_rows(rows: &[[f32; PANEL]], lines: usize, pairs: &mut [[f32; Quad::COUN
     }
 }
 
-/// Multiplies rows by one matrix, as [`matmul::pack`](super::matmul::pack) left it or as the shorter one from [`pack`].
-pub fn apply_weights(left: &[f32], [depth, columns]: [usize; 2], weights: &[f32], output: &mut [f32]) {
-    if weights.len() < depth * columns {
-        multiply(left, depth, weights, output);
-    } else {
-        Product::by_weights(left.len() / depth, depth, columns).run(left, weights, output);
-    }
-}
-
 /// `left` is rows of `depth` floats, and `right` one matrix from [`pack`].
 #[inline(never)]
-fn multiply(left: &[f32], depth: usize, right: &[f32], output: &mut [f32]) {
+pub fn multiply(left: &[f32], depth: usize, right: &[f32], output: &mut [f32]) {
     let pairs = depth / 2;
     let columns = right.len() / (1 + pairs);
     SCRATCH.with_borrow_mut(|rounded| {
@@ -203,6 +194,7 @@ unsafe fn block<const ROWS: usize>(
 mod tests {
     use super::*;
     use crate::kernels::cases::largest_error;
+    use crate::kernels::cpu::weights::apply_weights;
     use crate::kernels::cpu::{matmul, winograd};
     use crate::random::Random;
 

@@ -23,19 +23,22 @@ fn every_kernel_matches_plain_burn() {
 }
 
 #[test]
-fn rounded_convolutions_are_close_to_plain_burn() {
-    let mut tried = 0;
-    for case in ConvCase::all() {
-        let mut operands = case.operands(&Simd);
-        let layer = Conv { shape: case.shape, weight: operands[1].clone(), bias: operands[2].clone() };
-        let Some(rounded) = super::conv::rounded(&layer) else { continue };
-        (operands[1], tried) = (rounded.weight, tried + 1);
-        let stock = Stock(Device::flex());
-        let [actual, expected] = [case.run(&Simd, &operands), case.run(&stock, &case.operands(&stock))]
-            .map(|tensor| wait(Simd.download(&tensor)).unwrap());
-        assert!(largest_error(&actual, &expected) < 1e-3, "{case:?}");
+fn rounded_and_split_convolutions_are_close_to_plain_burn() {
+    let forms = [(super::conv::rounded as fn(&Conv) -> Option<Conv>, 1e-3, 6), (super::conv::split, 1e-5, 3)];
+    for (form, tolerance, fewest) in forms {
+        let mut tried = 0;
+        for case in ConvCase::all() {
+            let mut operands = case.operands(&Simd);
+            let layer = Conv { shape: case.shape, weight: operands[1].clone(), bias: operands[2].clone() };
+            let Some(changed) = form(&layer) else { continue };
+            (operands[1], tried) = (changed.weight, tried + 1);
+            let stock = Stock(Device::flex());
+            let [actual, expected] = [case.run(&Simd, &operands), case.run(&stock, &case.operands(&stock))]
+                .map(|tensor| wait(Simd.download(&tensor)).unwrap());
+            assert!(largest_error(&actual, &expected) < tolerance, "{case:?}");
+        }
+        assert!(tried >= fewest, "only {tried} cases suit");
     }
-    assert!(tried >= 6, "only {tried} cases can be rounded");
 }
 
 /// The gradients of a random projection of the output.
@@ -93,6 +96,6 @@ fn the_exponential_is_accurate() {
     for argument in (-590..=590).map(|tenths| tenths as f32 / 10.0) {
         let mut result = [0.0];
         Exponential::new().of_two(Single::splat(argument)).store(&mut result, 0);
-        assert!((result[0] / argument.exp2() - 1.0).abs() < 1e-5, "exp2({argument}) gave {result:?}");
+        assert!((result[0] / argument.exp2() - 1.0).abs() < 4e-7, "exp2({argument}) gave {result:?}");
     }
 }

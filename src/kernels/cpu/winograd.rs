@@ -2,15 +2,19 @@
 //! A 4×4 tile of output costs 36 multiplications for each pair of channels, where the direct sum costs 144.
 
 use std::cell::RefCell;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::lanes::{Lanes, vectorised};
-use super::rounded::apply_weights;
+use super::quad::Quad;
+use super::weights::apply_weights;
 
 /// Points of a transformed tile. Each has its own plane of `tiles × channels` values, and its own matrix product.
 pub const PLANES: usize = 36;
 /// Tiles transformed at a time: few enough for their planes to stay in the level 2 cache.
 const BATCH: usize = 24;
+/// A cache line.
+const RUN: usize = 16;
 
 /// The points are 0, ±`NEAR`, ±`FAR` and ∞. The usual 1 and 2 would amplify rounding 2.3 times as much.
 const NEAR: f32 = 2.0 / 3.0;
@@ -29,27 +33,46 @@ thread_local! {
 trait Transform<const FROM: usize, const TO: usize> {
     fn line<V: Lanes>(values: [V; FROM]) -> [V; TO];
 
+    /// Transforms a [`run`] of channels. The two functions say where each point's are read and written.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-    fn tile<V: Lanes>(read: impl Fn(usize, usize) -> V, mut write: impl FnMut(usize, usize, V)) {
-        let mut across = [[V::splat(0.0); TO]; FROM];
+    unsafe fn tile<V: Lanes>(from: impl Fn(usize, usize) -> *const f32, to: impl Fn(usize, usize) -> *mut f32) {
+        let vectors = run::<V>() / V::COUNT;
+        let mut across = [[[MaybeUninit::<V>::uninit(); RUN / Quad::COUNT]; TO]; FROM];
         let mut line = [V::splat(0.0); FROM];
         for y in 0..FROM {
-            for x in 0..FROM {
-                line[x] = read(y, x);
+            for vector in 0..vectors {
+                for x in 0..FROM {
+                    line[x] = unsafe { V::read(from(y, x).add(vector * V::COUNT)) };
+                }
+                let line = Self::line(line);
+                for x in 0..TO {
+                    across[y][x][vector].write(line[x]);
+                }
             }
-            across[y] = Self::line(line);
         }
         for x in 0..TO {
-            for y in 0..FROM {
-                line[y] = across[y][x];
-            }
-            let down = Self::line(line);
-            for y in 0..TO {
-                write(y, x, down[y]);
+            for vector in 0..vectors {
+                for y in 0..FROM {
+                    line[y] = unsafe { across[y][x][vector].assume_init() };
+                }
+                let down = Self::line(line);
+                for y in 0..TO {
+                    unsafe { down[y].write(to(y, x).add(vector * V::COUNT)) };
+                }
             }
         }
     }
+}
+
+/// Channels transformed together, which share the work of finding their place.
+const fn run<V: Lanes>() -> usize {
+    if V::COUNT == 1 { 1 } else { RUN }
+}
+
+/// For `vectorised`: vectors serve only whole runs.
+fn in_runs(channels: usize) -> usize {
+    if channels.is_multiple_of(RUN) { RUN } else { 1 }
 }
 
 /// `Bᵀ`
@@ -171,22 +194,22 @@ impl Planes<'_> {
         tiling: Tiling,
         tiles: Range<usize>,
     ) {
+        static ZEROS: [f32; RUN] = [0.0; RUN];
         let (channels, stride) = (self.channels, Self::stride(self.channels));
         assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
         for (slot, tile) in tiles.enumerate() {
             let offsets = tiling.offsets::<SIDE>(tile, channels);
-            for channel in (0..channels).step_by(V::COUNT) {
+            for channel in (0..channels).step_by(run::<V>()) {
                 let (from, to) = (pictures[channel..].as_ptr(), self.values[slot * channels + channel..].as_mut_ptr());
                 // SAFETY: the offsets lie inside the pictures, and the slot inside every plane.
-                T::tile(
-                    #[inline(always)]
-                    |y, x| match offsets[y][x] {
-                        usize::MAX => V::splat(0.0),
-                        offset => unsafe { V::read(from.add(offset)) },
-                    },
-                    #[inline(always)]
-                    |y, x, value: V| unsafe { value.write(to.add((y * 6 + x) * stride)) },
-                );
+                unsafe {
+                    T::tile::<V>(
+                        #[inline(always)]
+                        |y, x| if offsets[y][x] == usize::MAX { ZEROS.as_ptr() } else { from.add(offsets[y][x]) },
+                        #[inline(always)]
+                        |y, x| to.add((y * 6 + x) * stride),
+                    );
+                }
             }
         }
     }
@@ -199,22 +222,22 @@ fn gather_input<V: Lanes>(planes: &mut Planes, pictures: &[f32], tiling: Tiling,
 
 #[inline(always)]
 fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tiling, tiles: Range<usize>) {
-    let (channels, stride) = (planes.channels, Planes::stride(planes.channels));
+    let (channels, stride, mut outside) = (planes.channels, Planes::stride(planes.channels), [0.0; RUN]);
+    let outside = outside.as_mut_ptr();
     assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
     for (slot, tile) in tiles.enumerate() {
         let offsets = tiling.offsets::<4>(tile, channels);
-        for channel in (0..channels).step_by(V::COUNT) {
+        for channel in (0..channels).step_by(run::<V>()) {
             let (from, to) = (planes.values[slot * channels + channel..].as_ptr(), pictures[channel..].as_mut_ptr());
             // SAFETY: the slot lies inside every plane, and the offsets inside the pictures.
-            Output::tile(
-                #[inline(always)]
-                |y, x| unsafe { V::read(from.add((y * 6 + x) * stride)) },
-                #[inline(always)]
-                |y, x, value: V| match offsets[y][x] {
-                    usize::MAX => {}
-                    offset => unsafe { value.write(to.add(offset)) },
-                },
-            );
+            unsafe {
+                Output::tile::<V>(
+                    #[inline(always)]
+                    |y, x| from.add((y * 6 + x) * stride),
+                    #[inline(always)]
+                    |y, x| if offsets[y][x] == usize::MAX { outside } else { to.add(offsets[y][x]) },
+                );
+            }
         }
     }
 }
@@ -222,23 +245,26 @@ fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tilin
 /// Applies `T` across `FROM × FROM` consecutive matrices, and returns `TO × TO` of them.
 #[inline(always)]
 fn transform_matrices<V: Lanes, T: Transform<FROM, TO>, const FROM: usize, const TO: usize>(from: &[f32]) -> Vec<f32> {
-    // A run of each matrix at a time: their starts often share a cache set.
-    const RUN: usize = 64;
+    // A stretch of each matrix at a time: their starts often share a cache set.
+    const STRETCH: usize = 4 * RUN;
     let length = from.len() / (FROM * FROM);
     let mut to = vec![0.0; TO * TO * length];
-    let mut staged = [[0.0; RUN]; PLANES];
-    for start in (0..length).step_by(RUN) {
-        let run = RUN.min(length - start);
-        for at in (0..run).step_by(V::COUNT) {
-            T::tile(
-                #[inline(always)]
-                |y, x| V::load(from, (y * FROM + x) * length + start + at),
-                #[inline(always)]
-                |y, x, value: V| value.store(&mut staged[y * TO + x], at),
-            );
+    let mut staged = [[0.0; STRETCH]; PLANES];
+    for start in (0..length).step_by(STRETCH) {
+        let (stretch, stage) = (STRETCH.min(length - start), staged.as_flattened_mut().as_mut_ptr());
+        for at in (0..stretch).step_by(run::<V>()) {
+            // SAFETY: a matrix is whole runs, and the stage has a stretch for each point.
+            unsafe {
+                T::tile::<V>(
+                    #[inline(always)]
+                    |y, x| from.as_ptr().add((y * FROM + x) * length + start + at),
+                    #[inline(always)]
+                    |y, x| stage.add((y * TO + x) * STRETCH + at),
+                );
+            }
         }
         for (matrix, values) in to.chunks_exact_mut(length).zip(&staged) {
-            matrix[start..start + run].copy_from_slice(&values[..run]);
+            matrix[start..start + stretch].copy_from_slice(&values[..stretch]);
         }
     }
     to
@@ -250,7 +276,7 @@ pub fn transform_filters(weight: &[f32]) -> Vec<f32> {
     fn transform<V: Lanes>(weight: &[f32]) -> Vec<f32> {
         transform_matrices::<V, Filter, 3, 6>(weight)
     }
-    vectorised!(weight.len() / 9, transform(weight))
+    vectorised!(in_runs(weight.len() / 9), transform(weight))
 }
 
 /// Filters of whole numbers become, in each plane, whole multiples of these.
@@ -265,12 +291,12 @@ pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filter
     let mut output = vec![0.0; rows * height * width * outputs];
     Planes::with_two(inputs, outputs, |mut data, mut products| {
         for tiles in tiling.batches() {
-            vectorised!(inputs, gather_input(&mut data, input, tiling, tiles.clone()));
+            vectorised!(in_runs(inputs), gather_input(&mut data, input, tiling, tiles.clone()));
             for (plane, filter) in filters.chunks_exact(filters.len() / PLANES).enumerate() {
                 let rows = &data.plane(plane)[..tiles.len() * inputs];
                 apply_weights(rows, [inputs, outputs], filter, products.plane(plane));
             }
-            vectorised!(outputs, scatter_output(&products, &mut output, tiling, tiles.clone()));
+            vectorised!(in_runs(outputs), scatter_output(&products, &mut output, tiling, tiles.clone()));
         }
     });
     output
@@ -327,8 +353,8 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
     let mut filters = vec![0.0; PLANES * inputs * outputs];
     Planes::with_two(inputs, outputs, |mut data, mut errors| {
         for tiles in tiling.batches() {
-            vectorised!(inputs, gather_input(&mut data, input, tiling, tiles.clone()));
-            vectorised!(outputs, gather_gradient(&mut errors, gradient, tiling, tiles.clone()));
+            vectorised!(in_runs(inputs), gather_input(&mut data, input, tiling, tiles.clone()));
+            vectorised!(in_runs(outputs), gather_gradient(&mut errors, gradient, tiling, tiles.clone()));
             for (plane, filter) in filters.chunks_exact_mut(inputs * outputs).enumerate() {
                 Product::summing_outer(inputs, tiles.len(), outputs).run(
                     data.plane(plane),
@@ -338,5 +364,5 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
             }
         }
     });
-    vectorised!(inputs * outputs, untransform(&filters))
+    vectorised!(in_runs(inputs * outputs), untransform(&filters))
 }
