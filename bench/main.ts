@@ -8,6 +8,7 @@ import { type Findings, PEER, type Target } from './findings.ts';
 import { type Options, readOptions, USAGE } from './options.ts';
 import { coldStart } from './parts/cold.ts';
 import { downloadSizes } from './parts/download.ts';
+import { features } from './parts/features.ts';
 import { mainThread } from './parts/main-thread.ts';
 import { memoryUse } from './parts/memory.ts';
 import { stepTimes } from './parts/steps.ts';
@@ -40,6 +41,7 @@ async function* measure(stage: Stage, options: Options): AsyncGenerator<Findings
     }
   }
   if (parts.includes('waits')) yield await waits(stage, options);
+  if (parts.includes('features')) yield await features(stage, options);
   if (parts.includes('cold')) yield await coldStart(stage, 'cpu', options);
   if (parts.includes('cold-webgpu')) yield await coldStart(stage, 'webgpu', options);
   if (parts.includes('download')) yield downloadSizes(stage, options);

@@ -6,7 +6,7 @@ import { nameOf, PEER_SETUPS, type PeerSetup } from './peer/setups.ts';
 import { MODELS } from './subjects.ts';
 
 const USUAL_PARTS = ['cpu', 'webgpu', 'stock', 'waits', 'cold', 'download', 'main-thread', 'memory'] as const;
-const PARTS = [...USUAL_PARTS, 'cold-webgpu', 'peer-setups'] as const;
+const PARTS = [...USUAL_PARTS, 'features', 'cold-webgpu', 'peer-setups'] as const;
 const MAX_ROUNDS = 100;
 
 export interface Options {
@@ -24,7 +24,7 @@ const setupsOn = (backend: Backend): PeerSetup[] => PEER_SETUPS.filter((setup) =
 export const USAGE = `npm run bench -- [OPTIONS]
 
   --only PART,...    from ${PARTS.join(', ')}
-                     [default: all but the last two]
+                     [default: all but the last three]
   --models NAME,...  for the step times, from ${MODELS.join(', ')}
                      [default: all; the last is a download of 143 MB]
   --concepts N,...   for the step times, from 1 to ${OBJECTS.length} [default: ${CONCEPT_COUNTS.join(',')}]

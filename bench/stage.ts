@@ -32,11 +32,13 @@ async function pageScript(): Promise<string> {
 export class Stage {
   readonly #subjects = new Map<string, Subject>();
   adapter?: Adapter;
+  readonly browser: Browser;
+  readonly site: Site;
 
-  private constructor(
-    readonly browser: Browser,
-    readonly site: Site,
-  ) {}
+  private constructor(browser: Browser, site: Site) {
+    this.browser = browser;
+    this.site = site;
+  }
 
   static async start({ gpu }: Options): Promise<Stage> {
     const missing = [PEER_PACKAGE, join(DIST, 'conjoin.js')].find((path) => !existsSync(path));

@@ -24,12 +24,13 @@ function importedPath(): string {
 export class Subject {
   readonly #file: ModelFile;
   readonly #graphs = new Map<string, StepGraph>();
+  readonly name: string;
+  private readonly site: Site;
 
   /** `name` is that of a shipped model, or `IMPORTED`. */
-  constructor(
-    readonly name: string,
-    private readonly site: Site,
-  ) {
+  constructor(name: string, site: Site) {
+    this.name = name;
+    this.site = site;
     const url = `/models/${name}.safetensors`;
     const bytes = readFileSync(name === IMPORTED ? importedPath() : join(DIST, url));
     if (name === IMPORTED) site.file(url, bytes);

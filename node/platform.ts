@@ -40,9 +40,9 @@ export const platform: Platform = {
     // Only a request in flight keeps the process alive.
     worker.unref();
     return {
-      postMessage(request) {
+      postMessage(request, transfer) {
         worker.ref();
-        worker.postMessage(request);
+        worker.postMessage(request, transfer);
       },
       terminate: () => void worker.terminate(),
     };

@@ -1,6 +1,6 @@
 // Judges the playground's examples against their captions, with `conjoin eval`, which reads pixels alone.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempDisposableSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -65,51 +65,48 @@ function runsFromSandToSnow({ width, height, data }: Picture): boolean {
 
 /** For each example, whether its picture bears out its claim, at each seed from 0 to below `seedsFor` it. */
 export function judgeExamples(model: string, examples: Example[], seedsFor: (example: Example) => number): boolean[][] {
-  const folder = mkdtempSync(join(tmpdir(), 'conjoin-'));
+  using scratch = mkdtempDisposableSync(join(tmpdir(), 'conjoin-'));
+  const folder = scratch.path;
   const flagsOf = (example: Example): string[] =>
     example.claim === ADAPTED
       ? ['--adapters', `--concepts=${adaptersIn(example).split(' ').length}`]
       : Object.entries(attributesOf(example)).map(([name, value]) => `--${name}=${value}`);
   const common = ['eval', '--model', fileOf(model), '--out', join(folder, 'out')];
   const verdicts = new Map<Example, boolean[]>();
-  try {
-    if (model === 'faces') {
-      const script = join(ROOT, 'scripts', 'faces-dataset.ts');
-      execFileSync(process.execPath, ['--import', 'tsx', script, join(folder, 'faces'), String(FACES)], { cwd: ROOT });
-      common.push('--images', join(folder, 'faces'));
-    }
-    // Examples with the same settings share a run, and so the classifier that it trains.
-    for (const example of examples) {
-      if (example.claim === PANORAMA) {
-        verdicts.set(
-          example,
-          Array.from({ length: seedsFor(example) }, (_, seed) => runsFromSandToSnow(pictureOf(model, example, seed))),
-        );
-      }
-      if (verdicts.has(example)) continue;
-      const alike = examples.filter((other) => flagsOf(other).join() === flagsOf(example).join());
-      const tasks = `--tasks=${Math.max(...alike.map(seedsFor))}`;
-      const expressions = alike.flatMap(({ expression, claim }) =>
-        claim === ADAPTED ? [] : `--expression=${expression}`,
-      );
-      execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], {
-        stdio: 'pipe',
-        encoding: 'utf8',
-      });
-      const lines = readFileSync(join(folder, 'out', 'verdicts.jsonl'), 'utf8')
-        .trim()
-        .split('\n');
-      const pictures = lines.map((line) => JSON.parse(line) as Judged).sort((a, b) => a.seed - b.seed);
-      for (const judged of alike) {
-        if (judged.claim === PANORAMA) continue;
-        verdicts.set(
-          judged,
-          pictures.filter(({ expression }) => expression === judged.expression).map(CHECKS[judged.claim]),
-        );
-      }
-    }
-    return examples.map((example) => verdicts.get(example) ?? []);
-  } finally {
-    rmSync(folder, { recursive: true });
+  if (model === 'faces') {
+    const script = join(ROOT, 'scripts', 'faces-dataset.ts');
+    execFileSync(process.execPath, [script, join(folder, 'faces'), String(FACES)], { cwd: ROOT });
+    common.push('--images', join(folder, 'faces'));
   }
+  // Examples with the same settings share a run, and so the classifier that it trains.
+  for (const example of examples) {
+    if (example.claim === PANORAMA) {
+      verdicts.set(
+        example,
+        Array.from({ length: seedsFor(example) }, (_, seed) => runsFromSandToSnow(pictureOf(model, example, seed))),
+      );
+    }
+    if (verdicts.has(example)) continue;
+    const alike = examples.filter((other) => flagsOf(other).join() === flagsOf(example).join());
+    const tasks = `--tasks=${Math.max(...alike.map(seedsFor))}`;
+    const expressions = alike.flatMap(({ expression, claim }) =>
+      claim === ADAPTED ? [] : `--expression=${expression}`,
+    );
+    execFileSync(NATIVE, [...common, ...flagsOf(example), tasks, ...expressions], {
+      stdio: 'pipe',
+      encoding: 'utf8',
+    });
+    const lines = readFileSync(join(folder, 'out', 'verdicts.jsonl'), 'utf8')
+      .trim()
+      .split('\n');
+    const pictures = lines.map((line) => JSON.parse(line) as Judged).sort((a, b) => a.seed - b.seed);
+    for (const judged of alike) {
+      if (judged.claim === PANORAMA) continue;
+      verdicts.set(
+        judged,
+        pictures.filter(({ expression }) => expression === judged.expression).map(CHECKS[judged.claim]),
+      );
+    }
+  }
+  return examples.map((example) => verdicts.get(example) ?? []);
 }

@@ -99,6 +99,17 @@ fn a_seed_gives_the_same_picture_for_any_count_and_from_its_png() {
 }
 
 #[test]
+fn best_of_keeps_the_same_pictures_on_any_number_of_threads() {
+    let shell = Shell::new();
+    let sheets = ["1", "2", "3"].map(|threads| {
+        let mut command = shell.command("sample|red left of blue|--steps|3|--best-of|5|--count|2|--out|sheet.png");
+        assert!(command.env("CONJOIN_THREADS", threads).output().unwrap().status.success());
+        shell.read("sheet.png")
+    });
+    assert!(sheets.iter().all(|sheet| *sheet == sheets[0]));
+}
+
+#[test]
 fn bad_input_exits_2_with_its_cause_and_overwrites_nothing() {
     let shell = Shell::new();
     fs::write(shell.0.path().join("kept.png"), "mine").unwrap();

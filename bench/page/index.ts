@@ -1,6 +1,7 @@
 // The benchmark's side of a page, as the global `bench`. Each engine gets a page to itself.
 export { findAdapter } from '../../www/bench/adapter.ts';
 export { openConjoin } from './conjoin.ts';
+export { timeApi, timePlayground, timeWidget } from './features.ts';
 export { conjoinFirstPicture, peerFirstPicture } from './first-picture.ts';
 export { memoryInUse, samplePictures } from './many-pictures.ts';
 export { Peer } from './peer.ts';

@@ -28,11 +28,13 @@ export class Peer implements Sampler {
   #inputs!: PeerInputs;
   #step = 0;
   #steps = 0;
+  private readonly setup: PeerSetup;
+  private readonly card: Card;
 
-  constructor(
-    private readonly setup: PeerSetup,
-    private readonly card: Card,
-  ) {}
+  constructor(setup: PeerSetup, card: Card) {
+    this.setup = setup;
+    this.card = card;
+  }
 
   async start(concepts: number, steps: number, samples = noise(this.card)): Promise<void> {
     const { backend, build, layout } = this.setup;

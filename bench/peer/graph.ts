@@ -32,9 +32,12 @@ export class Graph {
   readonly #nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];
   readonly #constants: MessageInitShape<typeof TensorProtoSchema>[] = [];
   readonly #inputs = new Map<string, MessageInitShape<typeof ValueInfoProtoSchema>>();
+  private readonly examples: Inputs;
 
   /** The examples give the shape of every input that it may take. */
-  constructor(private readonly examples: Inputs) {}
+  constructor(examples: Inputs) {
+    this.examples = examples;
+  }
 
   input(name: string): string {
     const example = this.examples[name];

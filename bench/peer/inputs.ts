@@ -66,12 +66,12 @@ function importedLevel({ unet, scheduler }: ImportedCard, sigma: number): Inputs
 
 export class PeerInputs {
   readonly #rows: Condition[];
+  private readonly card: Card;
+  private readonly layout: Layout;
 
-  constructor(
-    private readonly card: Card,
-    concepts: number,
-    private readonly layout: Layout,
-  ) {
+  constructor(card: Card, concepts: number, layout: Layout) {
+    this.card = card;
+    this.layout = layout;
     this.#rows = 'unet' in card ? [] : conditionsOf(card, concepts);
   }
 

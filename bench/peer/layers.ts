@@ -43,12 +43,14 @@ export class Layers {
   /** Of the products so far, with every convolution counted as a direct one. */
   flops = 0;
   readonly #isChannelsLast: boolean;
+  readonly graph: Graph;
+  readonly file: ModelFile;
+  private readonly form: GraphForm;
 
-  constructor(
-    readonly graph: Graph,
-    readonly file: ModelFile,
-    private readonly form: GraphForm,
-  ) {
+  constructor(graph: Graph, file: ModelFile, form: GraphForm) {
+    this.graph = graph;
+    this.file = file;
+    this.form = form;
     this.#isChannelsLast = form.layout === 'NHWC';
   }
 

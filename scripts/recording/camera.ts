@@ -35,11 +35,10 @@ export class Camera {
   readonly shots: Shot[] = [];
   #pointer: Point;
   #isDown = false;
+  private readonly page: Page;
 
-  private constructor(
-    private readonly page: Page,
-    pointer: Point,
-  ) {
+  private constructor(page: Page, pointer: Point) {
+    this.page = page;
     this.#pointer = pointer;
   }
 

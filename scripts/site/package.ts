@@ -1,7 +1,8 @@
 // What the npm package adds to the widget's files: ES modules, their types, and their Node build with the commands.
+import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import ts from 'typescript';
+import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
 
 import { bundle } from './bundles.ts';
@@ -27,16 +28,9 @@ async function buildModules(): Promise<void> {
 }
 
 function buildTypes(): void {
-  const { config } = ts.readConfigFile(join(WWW, 'tsconfig.json'), (path) => ts.sys.readFile(path)) as {
-    config: unknown;
-  };
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, WWW);
-  const output = { noEmit: false, noCheck: true, declaration: true, emitDeclarationOnly: true };
-  const roots = [...Object.values(ENTRIES), join(WWW, 'engine', 'shipped.d.ts')];
-  const { diagnostics } = ts
-    .createProgram(roots, { ...options, ...output, rootDir: WWW, outDir: join(FOLDER, 'types') })
-    .emit();
-  if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
+  const compiler = fileURLToPath(new URL('bin/tsc', import.meta.resolve('@typescript/native/package.json')));
+  const project = ['--project', join(WWW, 'tsconfig.package.json'), '--outDir', join(FOLDER, 'types')];
+  execFileSync(process.execPath, [compiler, ...project], { stdio: 'inherit' });
 }
 
 const inNode = (file: string): string => join(ROOT, 'node', file);

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const ROOT = resolve(import.meta.dirname, '../..');
 export const WWW = resolve(ROOT, 'www');
 export const DIST = resolve(ROOT, process.env.CONJOIN_DIST ?? 'dist');

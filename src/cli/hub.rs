@@ -2,6 +2,7 @@
 //!
 //! A plain GET serves. The `hf-hub` crate needs headers on a partial answer that mirrors leave out.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +12,8 @@ use crate::files;
 /// More than the largest model that can be imported.
 const MAX_BYTES: usize = 520_000_000;
 const TIMEOUT_SECONDS: u64 = 3600;
+/// The Hub redirects to signed URLs of several kilobytes.
+const MAX_HEADER_BYTES: usize = 1 << 16;
 
 pub struct Repository {
     url: String,
@@ -38,19 +41,21 @@ impl Repository {
     pub fn fetch(&self, name: &str) -> Result<bool> {
         let url = format!("{}/{name}", self.url);
         let cannot = || format!("it is not on disk, and {url} cannot be downloaded");
-        let response = minreq::get(&url).with_timeout(TIMEOUT_SECONDS).send_lazy().with_context(cannot)?;
+        let request = minreq::get(&url).with_timeout(TIMEOUT_SECONDS).with_max_headers_size(MAX_HEADER_BYTES);
+        let response = request.send_lazy().with_context(cannot)?;
         let status = response.status_code;
         if status == 404 {
             return Ok(false);
         }
         ensure!(status == 200, "{}: the server answered {status}; is it the name of a public model?", cannot());
-        let length = response.headers.get("content-length").and_then(|length| length.parse::<usize>().ok());
+        let length = response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-length"));
+        let length = length.and_then(|(_, length)| length.parse::<usize>().ok());
         ensure!(length.is_none_or(|length| length <= MAX_BYTES), "{name} is over the limit of 520 MB");
         if let Some(megabytes @ 1..) = length.map(|length| length / 1_000_000) {
             eprintln!("downloading {megabytes} MB to {}", self.folder.display());
         }
-        let bytes =
-            response.take(MAX_BYTES + 1).map(|byte| Ok(byte?.0)).collect::<Result<Vec<u8>>>().with_context(cannot)?;
+        let mut bytes = Vec::new();
+        response.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(cannot)?;
         ensure!(length.map_or(bytes.len() <= MAX_BYTES, |length| length == bytes.len()), "{} whole", cannot());
         files::write(&self.folder.join(name), &bytes)?;
         Ok(true)

@@ -12,10 +12,10 @@ use super::exports::Exports;
 use super::outputs::{self, Destination, POINTS_HEADER, write_png};
 use super::{models, parse, readouts, trace};
 use crate::expression::Expression;
-use crate::job::{Job, Report};
+use crate::job::{Best, Job, Report};
 use crate::model::Model;
 use crate::picture::{Picture, Recipe};
-use crate::sampling::Options;
+use crate::sampling::{Options, Settings};
 use crate::terminal::{self, Interrupted, Meter};
 use crate::{cores, device, files, wait};
 
@@ -58,6 +58,21 @@ impl Arguments {
         let models = self.model.companions().map(|(_, file)| file).chain([self.model.name()]);
         self.from.as_deref().into_iter().chain(models.map(Path::new)).collect()
     }
+
+    /// The outcomes of `count` pieces of work. A model cannot pass between threads, so each loads its own.
+    fn on_threads<Outcome: Send>(
+        &self,
+        model: &Model,
+        threads: usize,
+        count: usize,
+        work: impl Fn(&Model, usize) -> Result<Outcome> + Sync,
+    ) -> Result<Vec<Outcome>> {
+        if threads.min(count) == 1 {
+            return (0..count).map(|index| work(model, index)).collect();
+        }
+        let work = |model: &Result<Model>, index| work(model.as_ref().map_err(|error| anyhow!("{error:#}"))?, index);
+        cores::map_with(threads, 0..count, || models::load(&self.model), work).into_iter().collect()
+    }
 }
 
 /// The progress of jobs of equal length, on any number of threads.
@@ -80,7 +95,11 @@ impl Batch {
 
     /// Takes a job's steps until it is done or the batch is stopped.
     fn advance(&self, job: &mut Job) -> Result<()> {
-        while !job.is_done() && !self.is_stopped() {
+        self.advance_to(job, job.progress()[1])
+    }
+
+    fn advance_to(&self, job: &mut Job, end: usize) -> Result<()> {
+        while job.progress()[0] < end && !self.is_stopped() {
             wait(job.step())?;
             let (done, all) = (1 + self.steps_done.fetch_add(1, Ordering::Relaxed), self.jobs * job.progress()[1]);
             if self.meter.is_due() {
@@ -177,10 +196,22 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
     let threads = prepare(arguments, expression, destination, seeds.clone(), &first)?;
 
     terminal::catch_interrupts()?;
-    let batch = Batch::start(count);
+    let (batch, Settings { steps, best_of, .. }) = (Batch::start(count), first.report().settings);
+    // The threads share the seeds, unless candidates would keep more of them at work. Windows share themselves.
+    let by_candidate = count < threads.min(best_of) && first.windows() == 1;
+    let entry = |model: &Model, seed: u64, candidate: usize| -> Result<Option<Best>> {
+        let mut twin = Job::new(model, expression, *options, seed, 1)?;
+        twin.turn_to(candidate);
+        batch.advance_to(&mut twin, (candidate + 1) * steps)?;
+        Ok(twin.entry().cloned())
+    };
     // A picture for a folder is written at once, and one for a sheet is kept. There is nothing once the batch stops.
     let draw = |model: &Model, seed: u64| -> Result<Option<(Report, Option<Picture>)>> {
         let mut job = Job::new(model, expression, *options, seed, 1)?;
+        if by_candidate {
+            let entries = arguments.on_threads(model, threads, best_of, |model, index| entry(model, seed, index));
+            entries?.into_iter().map_while(|entry| entry).for_each(|entry| job.adopt(entry.values, entry.lifts));
+        }
         batch.advance(&mut job)?;
         if !job.is_done() {
             return Ok(None);
@@ -197,14 +228,9 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
         let outcome = if batch.is_stopped() { Ok(None) } else { draw(model, seeds.start + index as u64) };
         outcome.inspect_err(|_| batch.has_failed.store(true, Ordering::Relaxed))
     };
-    let outcomes: Vec<_> = if threads.min(count) == 1 {
-        (0..count).map(|index| work(model, index)).collect()
-    } else {
-        let work = |model: &Result<Model>, index| work(model.as_ref().map_err(|error| anyhow!("{error:#}"))?, index);
-        cores::map_with(threads, 0..count, || models::load(&arguments.model), work)
-    };
+    let outcomes = arguments.on_threads(model, if by_candidate { 1 } else { threads }, count, work);
     drop(batch);
-    let outcomes = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
+    let outcomes = outcomes?;
 
     let mut written = outcomes.iter().flatten().count();
     // The seeds of a sheet are consecutive, so it ends before the first that was not finished.

@@ -67,7 +67,7 @@ fn differentiable(_: &[u8]) -> Option<Rc<LazyNetwork>> {
 }
 
 pub fn hash(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }
 
 impl Model {

@@ -11,7 +11,8 @@ use super::{Card, Condition, ModelFile, UNet};
 use crate::kernels::{Conv, Kernels, in_batches, on_spare_cores};
 use crate::sampling::{Denoiser, Prediction};
 
-/// Above this noise level, a memory's sharp choices amplify 16-bit rounding until some pictures change.
+/// Above this noise level, summed sentences compete for places, and 16-bit rounding can change which of them wins.
+/// The networks that read sentences well enough for that are those with a memory.
 const SETTLED_SIGMA: f32 = 2.0;
 
 pub struct Network {

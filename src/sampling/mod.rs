@@ -38,6 +38,11 @@ pub trait Denoiser {
     /// For each sample in turn, the clean sample expected under no concept, and then under each concept.
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction;
 
+    /// Itself, if it is made of windows that can be predicted apart.
+    fn as_tiled(&self) -> Option<&tiles::Tiled> {
+        None
+    }
+
     /// The same as `denoise`, if other threads can run it.
     #[cfg(feature = "cli")]
     fn for_threads(&self) -> Option<SharedDenoiser<'_>> {

@@ -1,9 +1,12 @@
 //! One pass from noise to samples, a step at a time.
 
+use std::ops::Range;
+
 use burn::tensor::Tensor;
 
 use super::feynman_kac::Population;
 use super::settings::{LANGEVIN_MOVES, LATE_GUIDANCE, LATE_SIGMA};
+use super::tiles::WindowPredictions;
 use super::{Corrector, Defaults, Denoiser, Prediction, Readout, Settings, Stream, solver};
 use crate::composition::Composition;
 use crate::kernels::{DeviceError, Guide, Kernels, Move, Update};
@@ -31,6 +34,8 @@ pub struct Run {
     population: Option<Population>,
     /// Below this noise level the guidance is at most this.
     late: Option<[f32; 2]>,
+    /// What others have predicted for the next step.
+    gathered: Option<WindowPredictions>,
 }
 
 /// A sample's noise depends on the seed, its place and the draw, and not on how many other samples there are.
@@ -90,6 +95,7 @@ impl Run {
             tracked,
             gates,
             late: None,
+            gathered: None,
         }
     }
 
@@ -131,6 +137,25 @@ impl Run {
         self.denoiser.kernels().download(tensor).await
     }
 
+    /// What a run like this one predicts for some windows of its canvas, in this step and from these samples.
+    pub async fn predict_windows(
+        &self,
+        step: usize,
+        samples: Vec<f32>,
+        windows: Range<usize>,
+    ) -> Result<WindowPredictions, DeviceError> {
+        let tiled = self.denoiser.as_tiled().expect("only a canvas has windows");
+        let samples = self.kernels().upload(samples, self.samples.dims());
+        tiled.predict_windows(&samples, windows, self.sigmas[step], self.composition.reads_head()).await
+    }
+
+    /// The next step must have been given every window in turn, or none.
+    pub fn gather(&mut self, windows: WindowPredictions) {
+        let Some(before) = &mut self.gathered else { return self.gathered = Some(windows) };
+        before.denoised.extend(windows.denoised);
+        before.logits.extend(windows.logits);
+    }
+
     /// Only the Feynman-Kac corrector reads anything back from the device.
     pub async fn step(&mut self) -> Result<(), DeviceError> {
         let (sigma, sigma_next) = (self.sigma(), self.sigmas[self.step + 1]);
@@ -169,8 +194,10 @@ impl Run {
 
     /// Predicts at `sigma` and moves the samples. Returns the predictions and their composition.
     fn advance(&mut self, sigma: f32, mix: solver::Mix) -> (Tensor<4>, Tensor<4>) {
-        let Prediction { denoised: predictions, logits } =
-            self.denoiser.denoise(&self.samples, sigma, self.composition.reads_head());
+        let Prediction { denoised: predictions, logits } = match self.denoiser.as_tiled().zip(self.gathered.take()) {
+            Some((tiled, windows)) => tiled.join_windows(&windows),
+            None => self.denoiser.denoise(&self.samples, sigma, self.composition.reads_head()),
+        };
         if !self.guide.choices.is_empty() {
             self.gates = self.denoiser.kernels().gate(&self.guide, &self.tracked, logits.as_ref());
         }

@@ -1,12 +1,13 @@
 //! MultiDiffusion (Bar-Tal et al. 2023): a denoiser of any size, made of overlapping windows of a smaller one.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use burn::tensor::Tensor;
 
 use super::{Denoiser, Prediction, SettingsError};
 use crate::expression::{Expression, Region};
-use crate::kernels::{Kernels, LARGEST_TENSOR, PaneOperation, Panes};
+use crate::kernels::{DeviceError, Kernels, LARGEST_TENSOR, PaneOperation, Panes};
 
 /// The most that a canvas may be asked to have: height, and width.
 pub const MAX_SIDES: [usize; 2] = [512, 2048];
@@ -126,6 +127,13 @@ fn stack(kernels: &dyn Kernels, parts: &[Tensor<4>]) -> Tensor<4> {
     }
 }
 
+/// The values of consecutive windows' predictions, on their way between cores. There may be no logits.
+#[derive(Default)]
+pub struct WindowPredictions {
+    pub denoised: Vec<f32>,
+    pub logits: Vec<f32>,
+}
+
 pub struct Tiled {
     canvas: Canvas,
     /// One for each window, row by row. Neighbours that share one are denoised together.
@@ -149,6 +157,75 @@ impl Tiled {
             made[index].1.clone()
         };
         Self { denoisers: canvas.positions().map(told).map(of_window).collect(), canvas }
+    }
+
+    /// For each row of windows, the predictions of those that are `wanted`, in batches.
+    fn predict(
+        &self,
+        samples: &Tensor<4>,
+        wanted: Range<usize>,
+        sigma: f32,
+        with_logits: bool,
+    ) -> Vec<Vec<Prediction>> {
+        let (kernels, count, [down, across]) = (self.kernels(), samples.dims()[0], self.canvas.panes);
+        let batch = (BATCH_PIXELS / (count * down.size * across.size)).max(1);
+        #[cfg(feature = "cli")]
+        let batch = batch.min(across.count.div_ceil(kernels.for_threads().map_or(1, |_| crate::cores::spare())));
+        let predict_row = |(row, windows): (usize, Tensor<4>)| {
+            let start = row * across.count;
+            let [first, last] = [wanted.start, wanted.end].map(|window| window.clamp(start, start + across.count));
+            let (denoisers, mut end) = (&self.denoisers[first..last], (first - start) * count);
+            let batches = denoisers.chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(batch)).map(|alike| {
+                end += alike.len() * count;
+                (&*alike[0], kernels.rows(&windows, end - alike.len() * count..end))
+            });
+            denoise_each(batches.collect(), sigma, with_logits)
+        };
+        self.canvas.cut(kernels, samples).enumerate().map(predict_row).collect()
+    }
+
+    /// A concept holds of the canvas if it holds in some window, so its logit is the greatest of theirs.
+    fn join(&self, rows: Vec<Vec<Prediction>>) -> Prediction {
+        let apart = |row: Vec<_>| row.into_iter().map(|Prediction { denoised, logits }| (denoised, logits)).unzip();
+        let (denoised, logits): (Vec<Vec<_>>, Vec<Vec<_>>) = rows.into_iter().map(apart).unzip();
+        let logits: Option<Vec<Vec<_>>> = logits.into_iter().map(|row| row.into_iter().collect()).collect();
+        Prediction {
+            denoised: self.canvas.join(self.kernels(), &denoised, PaneOperation::Blend),
+            logits: logits.map(|logits| self.canvas.join(self.kernels(), &logits, PaneOperation::Greatest)),
+        }
+    }
+
+    /// What `denoise` predicts for some of the windows, before it joins them.
+    pub async fn predict_windows(
+        &self,
+        samples: &Tensor<4>,
+        wanted: Range<usize>,
+        sigma: f32,
+        with_logits: bool,
+    ) -> Result<WindowPredictions, DeviceError> {
+        let mut all = WindowPredictions::default();
+        for Prediction { denoised, logits } in self.predict(samples, wanted, sigma, with_logits).into_iter().flatten() {
+            all.denoised.extend(self.kernels().download(&denoised).await?);
+            if let Some(logits) = logits {
+                all.logits.extend(self.kernels().download(&logits).await?);
+            }
+        }
+        Ok(all)
+    }
+
+    /// The rest of `denoise`, from the predictions of all the windows.
+    pub fn join_windows(&self, WindowPredictions { denoised, logits }: &WindowPredictions) -> Prediction {
+        let [down, across] = self.canvas.panes;
+        let row_of = |all: &[f32], row: usize, [height, width, channels]: [usize; 3]| {
+            let values = all[row * (all.len() / down.count)..][..all.len() / down.count].to_vec();
+            let dims = [values.len() / (height * width * channels), height, width, channels];
+            self.kernels().upload(values, dims)
+        };
+        let predicted = |row| Prediction {
+            denoised: row_of(denoised, row, [down.size, across.size, self.shape()[2]]),
+            logits: (!logits.is_empty()).then(|| row_of(logits, row, [1, 1, 4])),
+        };
+        self.join((0..down.count).map(|row| vec![predicted(row)]).collect())
     }
 }
 
@@ -176,28 +253,12 @@ impl Denoiser for Tiled {
         self.denoisers[0].clip()
     }
 
-    /// A concept holds of the canvas if it holds in some window, so its logit is the greatest of theirs.
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        let (kernels, count, [down, across]) = (self.kernels(), samples.dims()[0], self.canvas.panes);
-        let batch = (BATCH_PIXELS / (count * down.size * across.size)).max(1);
-        #[cfg(feature = "cli")]
-        let batch = batch.min(across.count.div_ceil(kernels.for_threads().map_or(1, |_| crate::cores::spare())));
-        let predict_row = |(windows, denoisers): (Tensor<4>, &[Rc<dyn Denoiser>])| {
-            let mut end = 0;
-            let batches = denoisers.chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(batch)).map(|alike| {
-                end += alike.len() * count;
-                (&*alike[0], kernels.rows(&windows, end - alike.len() * count..end))
-            });
-            let predictions = denoise_each(batches.collect(), sigma, with_logits);
-            predictions.into_iter().map(|Prediction { denoised, logits }| (denoised, logits)).unzip()
-        };
-        let rows = self.canvas.cut(kernels, samples).zip(self.denoisers.chunks(across.count));
-        let (denoised, logits): (Vec<Vec<_>>, Vec<Vec<_>>) = rows.map(predict_row).unzip();
-        let logits: Option<Vec<Vec<_>>> = logits.into_iter().map(|row| row.into_iter().collect()).collect();
-        Prediction {
-            denoised: self.canvas.join(kernels, &denoised, PaneOperation::Blend),
-            logits: logits.map(|logits| self.canvas.join(kernels, &logits, PaneOperation::Greatest)),
-        }
+        self.join(self.predict(samples, 0..self.canvas.windows(), sigma, with_logits))
+    }
+
+    fn as_tiled(&self) -> Option<&Tiled> {
+        Some(self)
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::cell::{Ref, RefCell, RefMut};
 
+use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
 
 use super::{named_error, to_js};
-use crate::job;
+use crate::job::{self, Best};
+use crate::sampling::tiles::WindowPredictions;
 
 #[wasm_bindgen]
 pub struct Job(RefCell<job::Job>);
@@ -65,7 +67,7 @@ impl Job {
         }
         let readout = job.readout().await?;
         let object = to_js(&readout);
-        js_sys::Reflect::set(&object, &"terms".into(), &js_sys::Float32Array::from(&readout.terms.concat()[..]))?;
+        js_sys::Reflect::set(&object, &"terms".into(), &Float32Array::from(&readout.terms.concat()[..]))?;
         Ok(object)
     }
 
@@ -90,4 +92,55 @@ impl Job {
         let mut job = self.borrow_mut()?;
         Ok(job.picture().await?.to_png(Some(&job.recipe())))
     }
+}
+
+/// For the page's workers, which share a job. `job/sharing.rs` says what each does.
+#[wasm_bindgen]
+#[expect(clippy::await_holding_refcell_ref, reason = "as above")]
+impl Job {
+    #[wasm_bindgen(js_name = turnTo)]
+    pub fn turn_to(&self, candidate: usize) -> Result<(), JsValue> {
+        self.borrow_mut().map(|mut job| job.turn_to(candidate))
+    }
+
+    /// The values and the lifts.
+    pub fn entry(&self) -> Result<Option<Vec<Float32Array>>, JsValue> {
+        Ok(self.borrow()?.entry().map(|Best { values, lifts, .. }| arrays([values, lifts])))
+    }
+
+    pub fn adopt(&self, values: Vec<f32>, lifts: Vec<f32>) -> Result<(), JsValue> {
+        self.borrow_mut().map(|mut job| job.adopt(values, lifts))
+    }
+
+    pub fn windows(&self) -> Result<usize, JsValue> {
+        Ok(self.borrow()?.windows())
+    }
+
+    /// Every sample of the run, with the parts of a canvas that are out of sight.
+    pub async fn state(&self) -> Result<Vec<f32>, JsValue> {
+        let job = self.borrow()?;
+        Ok(job.run().read(job.run().samples()).await?)
+    }
+
+    /// The denoised windows and their logits.
+    #[wasm_bindgen(js_name = predictWindows)]
+    pub async fn predict_windows(
+        &self,
+        step: usize,
+        state: Vec<f32>,
+        share: usize,
+        shares: usize,
+    ) -> Result<Vec<Float32Array>, JsValue> {
+        let WindowPredictions { denoised, logits } =
+            self.borrow()?.predict_windows(step, state, [share, shares]).await?;
+        Ok(arrays([&denoised, &logits]))
+    }
+
+    pub fn gather(&self, denoised: Vec<f32>, logits: Vec<f32>) -> Result<(), JsValue> {
+        self.borrow_mut().map(|mut job| job.gather(WindowPredictions { denoised, logits }))
+    }
+}
+
+fn arrays(lists: [&[f32]; 2]) -> Vec<Float32Array> {
+    lists.map(Float32Array::from).into()
 }

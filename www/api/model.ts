@@ -19,10 +19,13 @@ import type {
 
 /** What a network and a mixture have in common. */
 export abstract class LoadedModel<Info extends MixtureInfo> {
-  constructor(
-    protected readonly resident: Resident,
-    readonly info: Info = resident.info as Info,
-  ) {}
+  protected readonly resident: Resident;
+  readonly info: Info;
+
+  constructor(resident: Resident, info: Info = resident.info as Info) {
+    this.resident = resident;
+    this.info = info;
+  }
 
   /** Where the next sampling will run. It changes when `auto` finds the GPU faster, or if the GPU keeps failing. */
   get backend(): Backend {

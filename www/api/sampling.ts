@@ -17,18 +17,20 @@ export class Sampling<Shown extends Frame> implements AsyncIterable<Shown> {
   readonly #stride: Stride;
   #step = 0;
   #isDone = false;
+  protected readonly resident: Resident;
 
   constructor(
-    protected readonly resident: Resident,
+    resident: Resident,
     expression: string,
     show: Show,
     { seed = 0, count, signal, readouts = false, stepsPerFrame, ...settings }: PointsOptions,
   ) {
+    this.resident = resident;
     if (stepsPerFrame !== undefined && !(Number.isInteger(stepsPerFrame) && stepsPerFrame > 0)) {
       throw new ConjoinError('SettingsError', `stepsPerFrame must be a whole number from 1 up, not ${stepsPerFrame}`);
     }
-    this.job = { id: ++jobsMade, expression, settings, seed, count };
     this.#stride = { show, readouts, steps: stepsPerFrame ?? (readouts ? 1 : undefined) };
+    this.job = { id: ++jobsMade, expression, settings, seed, count, isWatched: this.#stride.steps !== undefined };
     this.life.signal.addEventListener('abort', () => resident.endJob(this.job.id));
     for (const owner of [resident.signal, signal]) {
       if (owner?.aborted) this.life.abort(owner.reason);

@@ -10,11 +10,10 @@ export class Panel {
   readonly #body = element('tbody');
   readonly #fault = element('p', { class: 'fault', role: 'alert' });
   readonly #figures = new Map<number, string[]>();
+  readonly title: string;
 
-  constructor(
-    readonly title: string,
-    note: string,
-  ) {
+  constructor(title: string, note: string) {
+    this.title = title;
     const head = element(
       'thead',
       {},

@@ -1,6 +1,7 @@
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend } from '../api/types.ts';
 import { abortable } from './abortable.ts';
+import { cargoOf } from './cargo.ts';
 import { platform } from './platform.ts';
 import type { EngineWorker, Reply, Request } from './protocol.ts';
 
@@ -33,7 +34,7 @@ export class Connection {
     const answer = this.#queue.then(async () => {
       const message = await abortable(Promise.resolve(request), this.signal);
       signal?.throwIfAborted();
-      this.#worker.postMessage(message);
+      this.#worker.postMessage(message, cargoOf(message.args));
       const reply = await abortable(new Promise<Reply>((resolve) => (this.#onReply = resolve)), this.signal);
       if ('fault' in reply) throw new ConjoinError(reply.fault.name, reply.fault.message, reply.fault);
       return reply.result;

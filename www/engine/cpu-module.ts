@@ -4,6 +4,6 @@ const FUSED = [
   2, 11,
 ];
 
-/** `cpu` multiplies and adds in one instruction of relaxed SIMD, which Safari and Node 20 would refuse to compile. */
+/** `cpu` multiplies and adds in one instruction of relaxed SIMD, which Safari would refuse to compile. */
 export const cpuModule = (): 'cpu' | 'cpu-plain' =>
   'WebAssembly' in globalThis && WebAssembly.validate(new Uint8Array(FUSED)) ? 'cpu' : 'cpu-plain';

@@ -69,12 +69,13 @@ class Download {
   #isAbandoned = false;
   #attempt = new AbortController();
   #timer?: ReturnType<typeof setTimeout>;
+  private readonly url: string;
+  private readonly size: number | undefined;
 
   /** A file of known `size` is one of the few that are shipped, and is kept for good. */
-  constructor(
-    private readonly url: string,
-    private readonly size?: number,
-  ) {
+  constructor(url: string, size?: number) {
+    this.url = url;
+    this.size = size;
     this.progress = { loaded: 0, total: size ?? 0 };
     this.bytes = this.#fetch().finally(() => {
       clearTimeout(this.#timer);

@@ -12,12 +12,13 @@ export class GpuObjection extends Error {}
 /** One model's place in each engine that it has needed. A place in an engine that has died is taken anew. */
 export class Leases {
   readonly #held = new Map<Seat, Promise<Lease>>();
+  private readonly spec: ModelSpec;
+  private readonly life: AbortSignal;
 
   /** All are given up when the signal aborts. */
-  constructor(
-    private readonly spec: ModelSpec,
-    private readonly life: AbortSignal,
-  ) {
+  constructor(spec: ModelSpec, life: AbortSignal) {
+    this.spec = spec;
+    this.life = life;
     life.addEventListener('abort', () => [...this.#held.keys()].forEach((seat) => this.release(seat)));
   }
 

@@ -37,6 +37,24 @@ export interface JobSpec {
   settings: Options;
   seed: number;
   count: number;
+  /** Its frames show chosen steps, so no other worker may take a candidate off its hands. */
+  isWatched?: boolean;
+}
+
+/** What a job has that several workers can share. */
+export interface Pieces {
+  windows: number;
+  candidates: number;
+  /** Of each candidate. */
+  steps: number;
+}
+
+/** A finished candidate of best-of. */
+export type Entry = [values: Float32Array, lifts: Float32Array];
+
+export interface WindowPredictions {
+  denoised: Float32Array<ArrayBuffer>;
+  logits: Float32Array;
 }
 
 export type Show = Preview | 'points';
@@ -46,6 +64,10 @@ export interface Stride {
   steps?: number;
   show?: Show;
   readouts: boolean;
+  /** The step at which it stops at the latest. */
+  until?: number;
+  /** In place of its steps, the candidate that starts here. */
+  entry?: Entry;
 }
 
 export interface WorkerFrame extends Omit<Frame, 'report'> {
@@ -63,6 +85,15 @@ export interface ModelRequests {
   /** The milliseconds that a step of a job like this one takes, drawn and waited for. */
   time(job: JobSpec): number;
   advance(job: JobSpec, from: number, stride: Stride): WorkerFrame;
+  pieces(job: JobSpec): Pieces;
+  /** The samples that this step starts from, if it is the job's next. */
+  state(job: JobSpec, step: number): Float32Array | undefined;
+  /** One share of that step's work. */
+  predictWindows(job: JobSpec, step: number, state: Float32Array, share: number, shares: number): WindowPredictions;
+  /** Takes that step, from all of its shares. */
+  joinWindows(job: JobSpec, step: number, shares: WindowPredictions[]): void;
+  /** Takes as many of a candidate's steps as fit in a frame. After the last, there is an entry. */
+  drawCandidate(twin: JobSpec, candidate: number): Entry | undefined;
   lifts(job: JobSpec): Float32Array;
   verdicts(job: JobSpec, ofSampled: boolean): Verdict[];
   attention(job: JobSpec): WordMap[];
@@ -104,7 +135,7 @@ export interface Request {
 export type Reply = { result: unknown } | { fault: Fault };
 
 export interface EngineWorker {
-  postMessage(request: Request): void;
+  postMessage(request: Request, transfer: ArrayBuffer[]): void;
   terminate(): void;
 }
 

@@ -1,25 +1,17 @@
 import { ConjoinError } from '../api/errors.ts';
 import type { Backend, BackendChoice, LoadOptions, MixtureInfo, Report } from '../api/types.ts';
 import { abortable, unheeded } from './abortable.ts';
+import { Crew, type Lead } from './crew.ts';
 import { downloadEvents, progressOf } from './downloads.ts';
 import { cpuSeatsFor, type Lease, type ModelSpec, type Seat } from './engine.ts';
 import { discard, moduleFile, type SourceFile } from './files.ts';
 import { objectionToGpu } from './gpu.ts';
 import { GpuObjection, Leases } from './leases.ts';
 import type { JobSpec, MixtureSpec, ModelRequests, Payload, Stride, WorkerFrame } from './protocol.ts';
+import { freestSeat, running } from './seats.ts';
 import { gpuShare } from './trial.ts';
 
 const UNTRIED = 'WebGPU has not been timed yet';
-
-/** The unfinished pictures of all the page's models, and where each runs. */
-const running = new Map<number, Seat>();
-
-/** The CPU engine with the least to do. Of equals it is the first, so that another starts only for pictures that overlap. */
-function freestSeat(seats: number): number {
-  const taken = [...running.values()];
-  const loads = Array.from({ length: seats }, (_, seat) => taken.filter((it) => it === seat).length);
-  return loads.indexOf(Math.min(...loads));
-}
 
 export interface NetworkFiles {
   file: SourceFile;
@@ -42,6 +34,7 @@ export class Resident {
   readonly #life = new AbortController();
   readonly #leases: Leases;
   readonly #seats = new Map<number, Seat>();
+  readonly #crews = new Map<number, Crew>();
   #cpuSeats = 1;
   #isOnGpu = false;
   /** Why it is not on the GPU, although that was allowed. */
@@ -49,8 +42,10 @@ export class Resident {
   #awaitsTrial = false;
   /** The GPU's time as a share of the CPU's, once measured. */
   #gpuShare = 1;
+  private readonly source: NetworkFiles | MixtureSpec;
 
-  private constructor(private readonly source: NetworkFiles | MixtureSpec) {
+  private constructor(source: NetworkFiles | MixtureSpec) {
+    this.source = source;
     const spec = 'file' in source ? specOf(source, this.signal) : { key: source, contents: Promise.resolve(source) };
     // The download starts while the adapter is looked for. The engine reports its failure.
     unheeded(spec.contents.then((it) => (this.#cpuSeats = 'network' in it ? cpuSeatsFor(it) : 1)));
@@ -122,14 +117,16 @@ export class Resident {
     signal.throwIfAborted();
     const { id } = job;
     if (!this.#seats.has(id)) this.#seat(id, this.#isOnGpu ? 'webgpu' : freestSeat(this.#cpuSeats));
-    const frame = await this.call('advance', [job, from, stride], { job: id, signal }).catch((error: unknown) => {
-      running.delete(id);
+    const lead: Lead = (method, args) => this.call(method, args, { job: id, signal });
+    const advanced = this.#crewOf(job, lead)?.advance(from, stride) ?? lead('advance', [job, from, stride]);
+    const frame = await advanced.catch((error: unknown) => {
+      this.#rest(id);
       throw error;
     });
     const ran = this.#seats.get(id) === 'webgpu' ? 'webgpu' : 'cpu';
     const report = { ...frame.report, backend: ran, fallback: ran === 'cpu' ? this.#whyCpu() : undefined } as const;
     if (this.#awaitsTrial) void this.#tryGpu(job);
-    if (frame.step === frame.steps) running.delete(id);
+    if (frame.step === frame.steps) this.#rest(id);
     // The GPU would have to replay the steps so far.
     else if (ran === 'cpu' && this.#isOnGpu && this.#gpuShare < 1 - frame.step / frame.steps) this.#seat(id, 'webgpu');
     return { ...frame, report };
@@ -139,7 +136,7 @@ export class Resident {
     const seat = this.#seats.get(job);
     if (seat !== undefined) this.#leases.ifHeld(seat, (lease) => lease.ask('endJob', [job]));
     this.#seats.delete(job);
-    running.delete(job);
+    this.#rest(job);
   }
 
   dispose(): void {
@@ -153,6 +150,23 @@ export class Resident {
     if (choice !== 'auto') return;
     this.#fallback = await objection;
     this.#awaitsTrial = this.#fallback === undefined;
+  }
+
+  /** Only an unfinished job of several windows or candidates has one, and only on the CPU. */
+  #crewOf(job: JobSpec, lead: Lead): Crew | undefined {
+    const { width, height, bestOf } = job.settings;
+    const hasPieces = width !== undefined || height !== undefined || (bestOf ?? 1) > 1;
+    if (hasPieces && this.parallel > 1 && running.has(job.id) && !this.#crews.has(job.id)) {
+      this.#crews.set(job.id, new Crew(job, lead, this.#leases, this.parallel));
+    }
+    return this.#crews.get(job.id);
+  }
+
+  /** The job takes no more steps where it is. */
+  #rest(job: number): void {
+    running.delete(job);
+    this.#crews.get(job)?.dismiss();
+    this.#crews.delete(job);
   }
 
   #whyCpu(): string | undefined {

@@ -15,12 +15,10 @@ export class Choice<Value extends string> implements Control<Value> {
   readonly #group = `choice-${++groupsMade}`;
   readonly #options = new Map<Value, { input: HTMLInputElement; words: Text; label: HTMLElement }>();
   readonly root: HTMLElement;
+  private readonly legend: string;
 
-  constructor(
-    private readonly legend: string,
-    titles: Partial<Record<Value, string>>,
-    onChange: () => void,
-  ) {
+  constructor(legend: string, titles: Partial<Record<Value, string>>, onChange: () => void) {
+    this.legend = legend;
     for (const [value, title] of Object.entries(titles) as [Value, string][]) {
       const [input, words] = [element('input', { type: 'radio', name: this.#group, value }), new Text(title)];
       input.checked = this.#options.size === 0;
@@ -77,9 +75,12 @@ export function button(
 /** Makes the controls of one figure. Each keeps its setting over a reload, and a new visit starts afresh. */
 export class Controls {
   readonly #notes: { root: HTMLElement; describe: () => string }[] = [];
+  readonly address: string;
 
   /** `address` tells this figure from every other on the site. */
-  constructor(readonly address: string) {}
+  constructor(address: string) {
+    this.address = address;
+  }
 
   /** The figure's settings in words, for a saved copy of it. */
   get conditions(): string[] {

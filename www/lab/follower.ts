@@ -26,8 +26,11 @@ export class Follower {
   #isFinished = false;
   #isHurried = false;
   #failure?: Error;
+  private readonly onState: (state: FollowerState, error?: Error) => void;
 
-  constructor(private readonly onState: (state: FollowerState, error?: Error) => void) {}
+  constructor(onState: (state: FollowerState, error?: Error) => void) {
+    this.onState = onState;
+  }
 
   /** When `signal` aborts the work stops, so that the engine frees what it holds. */
   connect(figure: Element, signal: AbortSignal): void {

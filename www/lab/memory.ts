@@ -1,9 +1,12 @@
 /** One value in the browser's storage. A sandboxed frame has none, and there the lab works without. */
 export class Memory {
-  constructor(
-    private readonly area: 'localStorage' | 'sessionStorage',
-    private readonly key: string,
-  ) {}
+  private readonly area: 'localStorage' | 'sessionStorage';
+  private readonly key: string;
+
+  constructor(area: 'localStorage' | 'sessionStorage', key: string) {
+    this.area = area;
+    this.key = key;
+  }
 
   read(): unknown {
     try {

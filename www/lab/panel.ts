@@ -14,11 +14,10 @@ const NO_VALUE = '–';
 class Reading {
   readonly #value = element('dd', {}, NO_VALUE);
   readonly root: HTMLElement;
+  readonly title: string;
 
-  constructor(
-    key: string,
-    readonly title: string,
-  ) {
+  constructor(key: string, title: string) {
+    this.title = title;
     this.root = element('div', { 'data-reading': key }, element('dt', {}, title), this.#value);
   }
 
@@ -46,13 +45,11 @@ export class Panel {
   readonly root: HTMLElement;
   readonly follower = new Follower((state, error) => this.#enter(state, error));
   readonly #retry = button('Retry', () => this.follower.retry());
+  readonly title: string | undefined;
 
   /** `title` may have code between backticks. */
-  constructor(
-    key: string,
-    description: string,
-    readonly title?: string,
-  ) {
+  constructor(key: string, description: string, title?: string) {
+    this.title = title;
     this.plot = new Plot(description);
     this.message.root.append(this.#retry);
     this.root = element(

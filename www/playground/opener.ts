@@ -53,8 +53,10 @@ async function isPng(file: File): Promise<boolean> {
 export class Opener {
   /** What a link or a picture holds, until its model file comes or the visitor moves on. */
   #wanting?: Link;
+  private readonly store: Store;
 
-  constructor(private readonly store: Store) {
+  constructor(store: Store) {
+    this.store = store;
     store.addEventListener('change', () => (this.#wanting = undefined));
   }
 

@@ -21,8 +21,10 @@ export class Controls {
     element('label', {}, 'Seed', this.#seed),
     this.#next,
   );
+  private readonly host: HTMLElement;
 
-  constructor(private readonly host: HTMLElement) {
+  constructor(host: HTMLElement) {
+    this.host = host;
     this.labels = new Labels(host);
     this.#expression.after(this.labels.root);
     this.#expression.addEventListener('input', () => host.setAttribute('expression', this.#expression.value));

@@ -13,8 +13,11 @@ export class Labels {
   #buttons = new Map<string, HTMLButtonElement>();
   /** Each edit waits for the one before, whose result it reads. */
   #edits = Promise.resolve();
+  private readonly host: HTMLElement;
 
-  constructor(private readonly host: HTMLElement) {}
+  constructor(host: HTMLElement) {
+    this.host = host;
+  }
 
   offer(model: Model | undefined): void {
     this.#model = model;

@@ -21,11 +21,10 @@ export class View {
   readonly #root: ShadowRoot;
   readonly #controls: Controls;
   #hasPicture = false;
+  private readonly host: HTMLElement;
 
-  constructor(
-    private readonly host: HTMLElement,
-    onRetry: () => void,
-  ) {
+  constructor(host: HTMLElement, onRetry: () => void) {
+    this.host = host;
     this.#controls = new Controls(host);
     this.#retry.addEventListener('click', onRetry);
     const picture = element('div', { part: 'picture' }, this.#canvas, this.#poster, this.#progress, this.#error);

@@ -5,11 +5,12 @@ export class Visibility {
   readonly #observer: IntersectionObserver;
   readonly #waiting = new Set<() => void>();
   #isSeen = false;
+  private readonly target: Element;
+  private readonly isForced: () => boolean;
 
-  constructor(
-    private readonly target: Element,
-    private readonly isForced: () => boolean = () => false,
-  ) {
+  constructor(target: Element, isForced: () => boolean = () => false) {
+    this.target = target;
+    this.isForced = isForced;
     const onChange = (entries: IntersectionObserverEntry[]): void => {
       this.#isSeen = entries.at(-1)?.isIntersecting ?? false;
       this.recheck();

@@ -53,13 +53,11 @@ export const sandboxTest = test.extend<{ section: Locator; panel: LabPanel }>({
 /** One plot of the lab, read as a visitor would: from its pixels and its readings. */
 export class LabPanel {
   readonly root: Locator;
+  private readonly reach: number;
 
   /** `reach` is half the width of its window on the plane. */
-  constructor(
-    within: Locator | Page,
-    key: string,
-    private readonly reach = 2.5,
-  ) {
+  constructor(within: Locator | Page, key: string, reach = 2.5) {
+    this.reach = reach;
     this.root = within.locator(`[data-panel="${key}"]`);
   }
 

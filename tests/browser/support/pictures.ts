@@ -1,6 +1,6 @@
 // Pictures from the page and from the native program, and ways to compare them.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempDisposableSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Locator } from '@playwright/test';
@@ -20,17 +20,14 @@ export const decodeDataUrl = (url: string): Picture => decodePng(Buffer.from(url
 
 /** `conjoin sample`, with options such as `{ seed: 7, 'best-of': 2 }`. */
 export function nativePng(expression: string, options: Record<string, string | number> = {}): Buffer {
-  const folder = mkdtempSync(join(tmpdir(), 'conjoin-'));
+  using scratch = mkdtempDisposableSync(join(tmpdir(), 'conjoin-'));
+  const folder = scratch.path;
   const out = join(folder, 'picture.png');
   const { with: companions = '', ...rest } = options;
   const flags = Object.entries({ model: SCENES, ...rest, out }).flatMap(([name, value]) => [`--${name}`, value]);
   flags.push(...(String(companions).match(/\S+/g) ?? []).flatMap((companion) => ['--with', companion]));
-  try {
-    execFileSync(NATIVE, ['sample', expression, ...flags.map(String)], { stdio: 'pipe' });
-    return readFileSync(out);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  execFileSync(NATIVE, ['sample', expression, ...flags.map(String)], { stdio: 'pipe' });
+  return readFileSync(out);
 }
 
 export const nativePicture = (...args: Parameters<typeof nativePng>): Picture => decodePng(nativePng(...args));

@@ -39,8 +39,10 @@ export class Playground {
   readonly text: Locator;
   readonly notice: Locator;
   readonly model: Locator;
+  readonly page: Page;
 
-  constructor(readonly page: Page) {
+  constructor(page: Page) {
+    this.page = page;
     this.widget = page.locator('conjoin-sampler');
     this.text = page.getByRole('textbox', { name: 'Expression' });
     this.model = page.getByRole('combobox', { name: 'Model' });

@@ -24,8 +24,10 @@ export class Device {
   readonly pipelines: Pipelines;
   /** The first fault that the browser reported. WebGPU goes on quietly after one, with wrong numbers. */
   #fault?: string;
+  private readonly device: GPUDevice;
 
-  constructor(private readonly device: GPUDevice) {
+  constructor(device: GPUDevice) {
+    this.device = device;
     this.pipelines = new Pipelines(device);
     // wgpu sets `onuncapturederror`, which Safari 26 does not have.
     device.addEventListener('uncapturederror', ({ error }) => (this.#fault ??= error.message));

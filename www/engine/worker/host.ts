@@ -23,11 +23,13 @@ async function unpack(payload: Payload): Promise<Uint8Array> {
 export class Host implements Answers<EngineRequests> {
   readonly #sessions = new Map<number, Session>();
   protected screen!: Screen;
+  private readonly wasm: Wasm;
+  private readonly backend: Backend;
 
-  constructor(
-    private readonly wasm: Wasm,
-    private readonly backend: Backend,
-  ) {}
+  constructor(wasm: Wasm, backend: Backend) {
+    this.wasm = wasm;
+    this.backend = backend;
+  }
 
   async start(wasm: Payload): Promise<void> {
     // Only a policy can refuse the empty module; browsers word that refusal in different ways.

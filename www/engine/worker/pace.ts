@@ -3,9 +3,12 @@ const FRAME_MS = 1000 / 60;
 /** Learns how much work fills a frame. Work is counted in network passes, so that it carries over between jobs. */
 export class Pace {
   #passesPerFrame = 0;
+  private readonly latency: number;
 
   /** `latency` is what a wait for the device costs when it has nothing to do. */
-  constructor(private readonly latency = 0) {}
+  constructor(latency = 0) {
+    this.latency = latency;
+  }
 
   /** Rounds up: a frame that runs late costs less than a worker that sits idle. */
   steps(passesPerStep: number): number {

@@ -3,8 +3,10 @@
 
 export class Pipelines {
   readonly #compiled = new Map<string, GPUComputePipeline>();
+  private readonly device: GPUDevice;
 
-  constructor(private readonly device: GPUDevice) {
+  constructor(device: GPUDevice) {
+    this.device = device;
     const sources = new WeakMap<GPUShaderModule, string>();
     const [makeModule, makePipeline] = [
       device.createShaderModule.bind(device),

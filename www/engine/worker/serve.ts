@@ -1,4 +1,5 @@
 import { ERROR_NAMES, type Fault } from '../../api/errors.ts';
+import { cargoOf } from '../cargo.ts';
 import type { Reply, Request, WorkerFrame } from '../protocol.ts';
 import type { Host } from './host.ts';
 
@@ -21,7 +22,7 @@ export function serve(host: Host): void {
   onmessage = async ({ data }: MessageEvent<Request>) => {
     const reply = await answer(host, data);
     const { image, points } = Object('result' in reply && reply.result) as WorkerFrame;
-    postMessage(reply, { transfer: [image ?? [], points?.buffer ?? []].flat() });
+    postMessage(reply, { transfer: [image ?? [], points?.buffer ?? [], cargoOf(Object.values(reply))].flat() });
   };
   // A panic in an async export escapes here, and leaves its promise pending for ever.
   onunhandledrejection = (event) => postMessage({ fault: toFault(event.reason) } satisfies Reply);

@@ -10,7 +10,16 @@ import type {
   Verdict,
   WordMap,
 } from '../../api/types.ts';
-import type { Answers, JobSpec, ModelRequests, Stride, WorkerFrame } from '../protocol.ts';
+import type {
+  Answers,
+  Entry,
+  JobSpec,
+  ModelRequests,
+  Pieces,
+  Stride,
+  WindowPredictions,
+  WorkerFrame,
+} from '../protocol.ts';
 import type { Pace } from './pace.ts';
 
 export interface Screen {
@@ -33,12 +42,15 @@ async function readOut(job: Job): Promise<Readout> {
 export class Session implements Answers<ModelRequests> {
   readonly #jobs = new Map<number, Job>();
   #answer?: Float32Array;
+  private readonly model: Model;
+  private readonly screen: Screen;
+  private readonly pace: Pace;
 
-  constructor(
-    private readonly model: Model,
-    private readonly screen: Screen,
-    private readonly pace: Pace,
-  ) {}
+  constructor(model: Model, screen: Screen, pace: Pace) {
+    this.model = model;
+    this.screen = screen;
+    this.pace = pace;
+  }
 
   parse(text: string): ExpressionNode {
     return this.model.parse(text) as ExpressionNode;
@@ -70,11 +82,13 @@ export class Session implements Answers<ModelRequests> {
 
   async advance(spec: JobSpec, from: number, stride: Stride): Promise<WorkerFrame> {
     const job = this.#job(spec);
+    if (stride.entry && progress(job)[0] === from) job.adopt(...stride.entry);
     const [done, steps] = progress(job);
     const report = (): WorkerFrame['report'] => job.report() as WorkerFrame['report'];
     const passesPerStep = (report().passes * spec.count) / steps;
     // `from` is beyond `done` if an earlier worker was lost, and behind it if two calls overlapped.
-    const step = Math.min(steps, Math.max(from, done) + (stride.steps ?? this.pace.steps(passesPerStep)));
+    const wanted = Math.max(from, done) + (stride.steps ?? this.pace.steps(passesPerStep));
+    const step = Math.max(done, Math.min(wanted, stride.until ?? steps, steps));
 
     const began = performance.now();
     for (let next = done; next < step; next++) await job.step();
@@ -88,6 +102,42 @@ export class Session implements Answers<ModelRequests> {
     if (stride.show === 'points') frame.points = await job.samples();
     if (stride.readouts) frame.readout = await readOut(job);
     return frame;
+  }
+
+  pieces(spec: JobSpec): Pieces {
+    const job = this.#job(spec);
+    const { bestOf, steps } = (job.report() as WorkerFrame['report']).settings;
+    return { windows: job.windows(), candidates: bestOf, steps };
+  }
+
+  async state(spec: JobSpec, step: number): Promise<Float32Array | undefined> {
+    const job = this.#job(spec);
+    const [done, steps] = progress(job);
+    return step === done && done < steps ? job.state() : undefined;
+  }
+
+  async predictWindows(
+    spec: JobSpec,
+    step: number,
+    state: Float32Array,
+    ...share: [number, number]
+  ): Promise<WindowPredictions> {
+    const [denoised, logits] = await this.#job(spec).predictWindows(step, state, ...share);
+    return { denoised, logits } as WindowPredictions;
+  }
+
+  async joinWindows(spec: JobSpec, step: number, shares: WindowPredictions[]): Promise<void> {
+    const job = this.#job(spec);
+    if (progress(job)[0] !== step) return;
+    for (const { denoised, logits } of shares) job.gather(denoised, logits);
+    await job.step();
+  }
+
+  async drawCandidate(twin: JobSpec, candidate: number): Promise<Entry | undefined> {
+    const [job, { steps }] = [this.#job(twin), this.pieces(twin)];
+    if (Math.floor(progress(job)[0] / steps) !== candidate) job.turnTo(candidate);
+    await this.advance(twin, 0, { readouts: false, until: (candidate + 1) * steps });
+    return job.entry() as Entry | undefined;
   }
 
   lifts(spec: JobSpec): Promise<Float32Array> {

@@ -36,8 +36,11 @@ export class Editor {
     ),
     this.#body,
   );
+  private readonly listener: Listener;
 
-  constructor(private readonly listener: Listener) {}
+  constructor(listener: Listener) {
+    this.listener = listener;
+  }
 
   show(rows: readonly Row[]): void {
     for (const { root } of this.#lines.splice(rows.length)) root.remove();

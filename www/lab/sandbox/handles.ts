@@ -46,8 +46,10 @@ export class Handles {
   /** From each centre to its handle, in pixels. They hold still during a drag. */
   #offsets: Point[] = [];
   #drag?: { index: number; from: Point; pointer: Point };
+  private readonly listener: Listener;
 
-  constructor(private readonly listener: Listener) {
+  constructor(listener: Listener) {
+    this.listener = listener;
     new ResizeObserver(() => this.#place()).observe(this.root);
   }
 

@@ -30,12 +30,11 @@ export class Workspace {
   #gesture?: Gesture;
   /** False if the browser refused to store the last change. */
   isStored = true;
+  private readonly onChange: (isNew: boolean) => void;
 
   /** `isNew` says that another mixture is shown, and not just an edited one. */
-  constructor(
-    address: string,
-    private readonly onChange: (isNew: boolean) => void,
-  ) {
+  constructor(address: string, onChange: (isNew: boolean) => void) {
+    this.onChange = onChange;
     this.#memory = new Memory('localStorage', address);
     this.#work = this.#stored() ?? FRESH;
   }

@@ -46,8 +46,11 @@ export const canRead = ({ model }: OpenModel, expression: string): Promise<boole
 /** The shipped models, and the files that the visitor has opened. Each stays loaded, so that Undo can return to it. */
 export class Library {
   readonly #open = new Map<string, OpenModel>();
+  readonly backend: BackendChoice;
 
-  constructor(readonly backend: BackendChoice) {}
+  constructor(backend: BackendChoice) {
+    this.backend = backend;
+  }
 
   get choices(): Pick<OpenModel, 'key' | 'name'>[] {
     const files = [...this.#open.values()].filter(({ file }) => file);

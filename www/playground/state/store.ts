@@ -33,12 +33,11 @@ export class Store extends EventTarget {
   #batch?: { gesture: Gesture | undefined; edits: Edit[] };
   /** What the visitor's newest wish is waiting for. */
   #awaited?: Promise<unknown>;
+  readonly library: Library;
 
-  constructor(
-    readonly library: Library,
-    first: Snapshot,
-  ) {
+  constructor(library: Library, first: Snapshot) {
     super();
+    this.library = library;
     this.#now = first;
   }
 

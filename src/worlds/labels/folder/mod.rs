@@ -70,7 +70,7 @@ impl Folder {
         })?;
         let reshaped = outcomes.iter().filter(|(is_reshaped, _)| *is_reshaped).count();
         let digest = outcomes[..catalogue.training].iter().fold(Sha256::new(), |sum, (_, own)| sum.chain_update(own));
-        Ok(Self { catalogue, size, reshaped, is_pixel_art, digest: format!("{:x}", digest.finalize()), rgb })
+        Ok(Self { catalogue, size, reshaped, is_pixel_art, digest: hex::encode(digest.finalize()), rgb })
     }
 
     /// RGB, from 0 to 255.

@@ -1,9 +1,14 @@
 //! One request, from its text to its finished samples: the plan, the runs, and the choice among them.
 
+mod best;
+mod sharing;
+
 use std::iter::repeat_n;
 
 use burn::tensor::Tensor;
 use serde::Serialize;
+
+pub use best::Best;
 
 #[cfg(feature = "cli")]
 use crate::attention::excite::Excitement;
@@ -57,14 +62,6 @@ pub struct Report {
     /// Predictions for each finished sample: one for the unconditional and one for each concept, in each window,
     /// at every evaluation.
     pub passes: usize,
-}
-
-/// The best candidate so far for each sample.
-struct Best {
-    values: Vec<f32>,
-    lifts: Vec<f32>,
-    /// The candidate that the first sample came from.
-    candidate: usize,
 }
 
 pub struct Job {
@@ -227,7 +224,7 @@ impl Job {
             return Ok(());
         }
         let candidate = self.steps_done / self.settings.steps;
-        if self.run.is_done() {
+        if self.steps_done.is_multiple_of(self.settings.steps) && (candidate > 0 || self.run.is_done()) {
             let seed = candidate_seed(self.seed, candidate);
             self.run = start(&self.model, &self.candidates[candidate], self.settings, seed, self.count)?;
         }
@@ -262,17 +259,15 @@ impl Job {
     async fn rank(&mut self, candidate: usize) -> Result<(), JobError> {
         let values = self.read_run().await?;
         let opinions = self.model.opinions(&self.ranked(candidate), &values).await?;
-        let first = || Best { values: values.clone(), lifts: vec![f32::MIN; self.count], candidate };
-        let best = self.best.get_or_insert_with(first);
-        let length = values.len() / self.count;
-        for (index, (opinion, sample)) in opinions.iter().zip(values.chunks_exact(length)).enumerate() {
-            if opinion.overall > best.lifts[index] {
-                best.lifts[index] = opinion.overall;
-                best.values[index * length..][..length].copy_from_slice(sample);
-                best.candidate = if index == 0 { candidate } else { best.candidate };
-            }
-        }
+        self.keep(Best { values, lifts: opinions.iter().map(|opinion| opinion.overall).collect(), candidate });
         Ok(())
+    }
+
+    fn keep(&mut self, entry: Best) {
+        match &mut self.best {
+            Some(best) => best.meet(&entry),
+            None => self.best = Some(entry),
+        }
     }
 
     /// Takes the remaining steps, and returns the samples as the model sees them.
@@ -352,7 +347,7 @@ impl Job {
             let [sampled, ranked] = [plan.expression.lower(), self.ranked(candidate)].map(|it| predictions(&it));
             sampled * settings.evaluations() * settings.particles + ranked * inquiry
         };
-        let (plan, windows) = (&self.candidates[shown], self.model.canvas.map_or(1, |canvas| canvas.windows()));
+        let plan = &self.candidates[shown];
         Report {
             expression: self.expression.canonical(),
             sampled: plan.expression.canonical(),
@@ -361,7 +356,7 @@ impl Job {
             seed: self.seed,
             chosen_seed: candidate_seed(self.seed, shown),
             settings,
-            passes: windows * self.candidates.iter().enumerate().map(passes).sum::<usize>(),
+            passes: self.windows() * self.candidates.iter().enumerate().map(passes).sum::<usize>(),
         }
     }
 

@@ -1,0 +1,120 @@
+// Idle CPU workers that help with another's picture. The picture is the same without them, so none is waited for while
+// it starts, and what one fails to do is left to the job's own worker.
+import { unheeded } from './abortable.ts';
+import type { Lease, Seat } from './engine.ts';
+import type { Leases } from './leases.ts';
+import type { Entry, JobSpec, ModelRequests, Pieces, Stride, WorkerFrame } from './protocol.ts';
+import { isIdle, running } from './seats.ts';
+
+/** Makes a request of the job's own worker. */
+export type Lead = <Method extends keyof ModelRequests>(
+  method: Method,
+  args: Parameters<ModelRequests[Method]>,
+) => Promise<ReturnType<ModelRequests[Method]>>;
+
+/** Twins count down from -1, as the page's own jobs count up. */
+let twinsMade = 0;
+
+/** A worker with a twin of the job. */
+interface Helper {
+  seat: Seat;
+  lease: Lease;
+  twin: JobSpec;
+}
+
+export class Crew {
+  readonly #job: JobSpec;
+  readonly #lead: Lead;
+  readonly #pieces: Promise<Pieces>;
+  #helpers: Helper[] = [];
+  #isDismissed = false;
+  /** Helpers claim candidates from the last one back, until they meet the job's own worker. */
+  readonly #claims = new Map<number, Promise<Entry | undefined>>();
+  #candidate = 0;
+  /** Nothing is computed while nobody asks for a frame. */
+  #framesAsked = 0;
+  readonly #sleepers: (() => void)[] = [];
+
+  constructor(job: JobSpec, lead: Lead, leases: Leases, seats: number) {
+    [this.#job, this.#lead, this.#pieces] = [job, lead, lead('pieces', [job])];
+    const hire = async (seat: Seat): Promise<void> => {
+      const { windows, candidates } = await this.#pieces;
+      if (this.#isDismissed || !isIdle(seat) || (candidates === 1 ? windows === 1 : job.isWatched)) return;
+      const helper = { seat, lease: await leases.at(seat), twin: { ...job, id: -++twinsMade } };
+      this.#helpers.push(helper);
+      await this.#drawCandidates(helper, candidates);
+    };
+    for (let seat = 0; seat < seats; seat++) unheeded(hire(seat));
+  }
+
+  async advance(from: number, stride: Stride): Promise<WorkerFrame> {
+    const { windows, candidates, steps } = await this.#pieces;
+    if (candidates > 1)
+      return this.#job.isWatched ? this.#alone(from, stride) : this.#byCandidates(from, stride, steps);
+    if (windows === 1) return this.#alone(from, stride);
+    const until = Math.min(steps, from + (stride.steps ?? 1));
+    for (let step = from; step < until; step++) await this.#shareStep(step, windows).catch(() => this.dismiss());
+    return this.#alone(from, { ...stride, until });
+  }
+
+  dismiss(): void {
+    this.#isDismissed = true;
+    this.#wake();
+    for (const { lease, twin } of this.#helpers.splice(0)) unheeded(lease.ask('endJob', [twin.id]));
+  }
+
+  #alone(from: number, stride: Stride): Promise<WorkerFrame> {
+    return this.#lead('advance', [this.#job, from, stride]);
+  }
+
+  async #shareStep(step: number, windows: number): Promise<void> {
+    const state = await this.#lead('state', [this.#job, step]);
+    const helpers = this.#helpers.filter(({ seat }) => isIdle(seat)).slice(0, windows - 1);
+    if (state === undefined || helpers.length === 0) return;
+    const shares = 1 + helpers.length;
+    const predictions = await Promise.all([
+      this.#lead('predictWindows', [this.#job, step, state, 0, shares]),
+      ...helpers.map(({ lease, twin }, index) => lease.ask('predictWindows', [twin, step, state, 1 + index, shares])),
+    ]);
+    await this.#lead('joinWindows', [this.#job, step, predictions]);
+  }
+
+  async #byCandidates(from: number, stride: Stride, steps: number): Promise<WorkerFrame> {
+    const candidate = Math.floor(from / steps);
+    this.#candidate = Math.max(this.#candidate, candidate);
+    this.#framesAsked++;
+    this.#wake();
+    try {
+      const entry = from % steps === 0 ? await this.#claims.get(candidate) : undefined;
+      return await this.#alone(from, { ...stride, entry, until: (candidate + 1) * steps });
+    } finally {
+      this.#framesAsked--;
+    }
+  }
+
+  #wake(): void {
+    for (const wake of this.#sleepers.splice(0)) wake();
+  }
+
+  async #drawCandidates(helper: Helper, candidates: number): Promise<void> {
+    for (let next; (next = candidates - 1 - this.#claims.size) > this.#candidate && isIdle(helper.seat);) {
+      const entry = this.#draw(helper, next).catch(() => undefined);
+      this.#claims.set(next, entry);
+      if ((await entry) === undefined) return;
+    }
+  }
+
+  /** Goes in slices, between which the worker can serve others. */
+  async #draw({ seat, lease, twin }: Helper, candidate: number): Promise<Entry | undefined> {
+    running.set(twin.id, seat);
+    try {
+      for (let entry; ;) {
+        if (this.#framesAsked === 0 && !this.#isDismissed) await new Promise<void>((wake) => this.#sleepers.push(wake));
+        if (this.#isDismissed) return undefined;
+        if ((entry = await lease.ask('drawCandidate', [twin, candidate]))) return entry;
+      }
+    } finally {
+      running.delete(twin.id);
+    }
+  }
+}
