@@ -20,7 +20,6 @@ declare global {
 }
 
 export const PEER_PACKAGE = join(ROOT, 'bench', 'node_modules', 'onnxruntime-web');
-const HARDWARE_FLAGS = ['--enable-unsafe-webgpu', '--enable-gpu', '--ignore-gpu-blocklist', '--enable-features=Vulkan'];
 /** Otherwise a memory measurement waits for the next garbage collection, up to a minute. */
 const EAGER_MEMORY_FLAG = '--enable-blink-features=ForceEagerMeasureMemory';
 
@@ -44,9 +43,8 @@ export class Stage {
     const missing = [PEER_PACKAGE, join(DIST, 'conjoin.js')].find((path) => !existsSync(path));
     if (missing !== undefined) throw new Error(`${missing} does not exist: \`npm run bench\` makes it`);
     const script = await pageScript();
-    const software = chromiumOptions({ webgpu: true });
-    const flags = gpu === 'hardware' ? HARDWARE_FLAGS : (software.args ?? []);
-    const browser = await chromium.launch({ ...software, args: [...flags, EAGER_MEMORY_FLAG] });
+    const { args = [], ...options } = chromiumOptions({ webgpu: true, gpu });
+    const browser = await chromium.launch({ ...options, args: [...args, EAGER_MEMORY_FLAG] });
     const site = await Site.start();
     site.mount('/', DIST).mount('/pkg/', join(ROOT, 'pkg')).mount('/peer/', join(PEER_PACKAGE, 'dist'));
     site.file('/bench-page.js', script, { 'content-type': 'text/javascript' });

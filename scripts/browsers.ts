@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium, type LaunchOptions } from '@playwright/test';
 
-const WEBGPU_FLAGS = [
-  '--enable-unsafe-webgpu',
-  '--use-webgpu-adapter=swiftshader',
-  '--enable-features=Vulkan',
-  '--use-vulkan=swiftshader',
-  '--use-angle=swiftshader',
-];
+const WEBGPU_FLAGS = ['--enable-unsafe-webgpu', '--enable-features=Vulkan'];
+const GPU_FLAGS = {
+  software: ['--use-webgpu-adapter=swiftshader', '--use-vulkan=swiftshader', '--use-angle=swiftshader'],
+  hardware: ['--enable-gpu', '--ignore-gpu-blocklist'],
+};
+
+export type Gpu = keyof typeof GPU_FLAGS;
 
 export function onPath(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
@@ -20,7 +20,7 @@ export function onPath(...names: string[]): string | undefined {
 export const chromiumPath = (): string =>
   process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome') ?? chromium.executablePath();
 
-/** With WebGPU, the adapter is SwiftShader on every machine. Without, there is no adapter. */
-export function chromiumOptions({ webgpu }: { webgpu: boolean }): LaunchOptions {
-  return { executablePath: chromiumPath(), args: webgpu ? WEBGPU_FLAGS : ['--disable-gpu'] };
+/** With WebGPU, the adapter is SwiftShader on every machine, unless hardware is asked for. Without, there is none. */
+export function chromiumOptions({ webgpu, gpu = 'software' }: { webgpu: boolean; gpu?: Gpu }): LaunchOptions {
+  return { executablePath: chromiumPath(), args: webgpu ? [...WEBGPU_FLAGS, ...GPU_FLAGS[gpu]] : ['--disable-gpu'] };
 }

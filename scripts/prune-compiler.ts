@@ -12,10 +12,16 @@ const TRAITS = [
   'cubecl_(ir::interfaces::(?!control_flow::SymbolOpInterface)|opt|core::post_processing|wgpu::compiler::wgsl)',
 ];
 const ENTRIES = [
-  new RegExp(`^(<.* as |[\\w:]+<impl )(${TRAITS.join('|')})`),
-  /^(pliron|cubecl_ir)::.*::(verify|verify_interfaces|__all_verifiers|print|disp)::h/,
-  /WgslCompiler as .*::compile::h/,
+  new RegExp(`^<[^>]* as (${TRAITS.join('|')})`),
+  /^<?(pliron|cubecl_ir)::.*::(verify|verify_interfaces|__all_verifiers|print|disp)$/,
 ];
+
+/** A function's name without the crates' hashes, and without generic arguments, which may name any trait. */
+function plainName(name: string): string {
+  let plain = name.replaceAll(/\[[0-9a-f]+\]|->/g, '');
+  for (let before; plain !== before;) [before, plain] = [plain, plain.replaceAll(/(?<=.)(::)?<[^<>]*>/g, '')];
+  return plain;
+}
 
 /** The part of binaryen's API that its types leave out. */
 const { Function: functions } = binaryen as unknown as {
@@ -29,13 +35,15 @@ const { Function: functions } = binaryen as unknown as {
 /** Makes the compiler's entry points trap, so that wasm-opt can remove what they called. `wasm` must have its names. */
 export function pruneCompiler(wasm: Uint8Array): Uint8Array {
   const module = binaryen.readBinary(wasm);
+  const unmet = new Set(ENTRIES);
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const func = module.getFunctionByIndex(index);
-    const name = functions.getName(func);
+    const name = plainName(functions.getName(func));
     // LLVM merges identical functions under one name, so a trivial one may be serving other code too.
-    if (functions.getNumVars(func) > 0 && ENTRIES.some((entry) => entry.test(name))) {
-      functions.setBody(func, module.unreachable());
-    }
+    const entries = functions.getNumVars(func) > 0 ? ENTRIES.filter((entry) => entry.test(name)) : [];
+    if (entries.length > 0) functions.setBody(func, module.unreachable());
+    entries.forEach((entry) => unmet.delete(entry));
   }
+  if (unmet.size > 0) throw new Error(`no function of the WebGPU module is named like ${[...unmet].join(' or ')}`);
   return module.emitBinary();
 }
