@@ -111,7 +111,9 @@ pub struct Picture {
 impl Picture {
     /// From RGB values, each from 0 to 1, line by line.
     pub fn new(width: usize, values: impl IntoIterator<Item = f32>) -> Self {
-        Self { width, rgb: values.into_iter().map(|value| (value * 255.0).round() as u8).collect() }
+        // Adding this and cutting off the rest is the same as `round`, which in wasm is a call.
+        const HALF: f32 = 0.5f32.next_down();
+        Self { width, rgb: values.into_iter().map(|value| (value * 255.0 + HALF) as u8).collect() }
     }
 
     pub fn height(&self) -> usize {

@@ -47,6 +47,13 @@ pub struct DeviceError(pub String);
 
 pub type Download = Pin<Box<dyn Future<Output = Result<Vec<f32>, DeviceError>>>>;
 
+/// `f32::clamp`, for loops: the wasm modules inline too little for that one to vectorise. NaN stays NaN.
+#[inline(always)]
+pub fn clamped(value: f32, low: f32, high: f32) -> f32 {
+    let raised = if value < low { low } else { value };
+    if raised > high { high } else { raised }
+}
+
 pub trait Kernels {
     fn device(&self) -> Device;
 

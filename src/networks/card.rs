@@ -45,8 +45,9 @@ impl Pixels {
         [self.encode(0.0), self.encode(1.0)]
     }
 
+    #[inline(always)]
     pub fn decode(self, value: f32) -> f32 {
-        (value / 2.0 + self.ground).clamp(0.0, 1.0)
+        crate::kernels::clamped(value / 2.0 + self.ground, 0.0, 1.0)
     }
 }
 

@@ -40,12 +40,13 @@ impl Screen {
         let values = &data.as_slice::<f32>().expect("every tensor holds f32")[..3 * width * height];
         let picture = Picture::new(width, values.iter().map(|value| pixels.decode(value * gain)));
         let rgba: Vec<_> =
-            picture.rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+            picture.rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 255]).collect();
         if [self.canvas.width(), self.canvas.height()] != [width as u32, height as u32] {
             self.canvas.set_width(width as u32);
             self.canvas.set_height(height as u32);
         }
-        let image = ImageData::new_with_u8_clamped_array(Clamped(&rgba), width as u32).map_err(refused)?;
+        let image =
+            ImageData::new_with_u8_clamped_array(Clamped(rgba.as_flattened()), width as u32).map_err(refused)?;
         self.context.put_image_data(&image, 0.0, 0.0).map_err(refused)
     }
 }

@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 
 use super::arrays::{array, tensor};
 use crate::kernels::guidance::{MAX_ODDS, MAX_PROBABILITY};
-use crate::kernels::{Evidence, Guide, Junction, Move, Term, Update};
+use crate::kernels::{Evidence, Guide, Junction, Move, Term, Update, clamped};
 
 pub fn update(guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
     let [samples, predictions, gates, extra, masks] =
@@ -23,7 +23,7 @@ pub fn update(guide: &Guide, update: Update) -> (Tensor<4>, Tensor<4>) {
             }
         }
     }
-    denoised.iter_mut().for_each(|value| *value = value.clamp(low, high));
+    denoised.iter_mut().for_each(|value| *value = clamped(*value, low, high));
     let [keep, denoise, add] = update.mix;
     let values = samples.values().iter().zip(&denoised).zip(extra.values());
     let moved = values.map(|((sample, clean), extra)| keep * sample + denoise * clean + add * extra).collect();

@@ -15,6 +15,7 @@ mod matmul;
 mod memory;
 mod norm;
 mod quad;
+mod quartets;
 mod rounded;
 mod strassen;
 #[cfg(test)]

@@ -3,17 +3,14 @@
 //! An x86 processor multiplies eight of those in the time of four floats. Two share the bits of one `f32`, so they
 //! travel in the same tensors and vectors. Each row on the left and each column on the right has its own unit.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::hint::black_box;
 
 use super::lanes::Lanes;
 use super::matmul::Product;
 use super::quad::Quad;
+use super::quartets::{self, BATCH, PANEL, ROWS};
 
-/// Columns in a panel. Its first line holds their units, and each of the others two lines of the matrix.
-const PANEL: usize = 2 * Quad::COUNT;
-/// Rows rounded at a time, which stay in the first cache.
-const BATCH: usize = 24;
 /// A shallower product gains less than its rounding costs.
 const LEAST_DEPTH: usize = 32;
 
@@ -28,8 +25,6 @@ thread_local! {
     /// wider floats. The NaN that x86 makes is negative, and wasm shows no other sign of the processor.
     pub static ROUNDS: Cell<bool> =
         Cell::new(cfg!(target_arch = "wasm32") && (black_box(0.0f32) / black_box(0.0)).is_sign_negative());
-
-    static SCRATCH: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
 }
 
 pub fn suits(depth: usize, columns: usize) -> bool {
@@ -83,7 +78,8 @@ fn common_divisor(first: f32, second: f32) -> f32 {
     if second > 0.0 { common_divisor(second, first % second) } else { first }
 }
 
-/// Rounds consecutive matrices, from how [`pack`](super::matmul::pack) left them to how [`multiply`] reads them.
+/// Rounds consecutive matrices, from how [`pack`](super::matmul::pack) left them to how [`multiply`] reads them. A
+/// panel's first line holds its columns' units, and each of the others two lines of the matrix.
 ///
 /// Weights that were stored in few bits lose nothing: each column is whole numbers of one grain, and its unit divides
 /// that. `grains` are those of each matrix, relative to the first.
@@ -117,76 +113,52 @@ pub fn pack(matrices: &[f32], depth: usize, columns: usize, grains: &[f32]) -> V
     packed
 }
 
-/// Rounds rows of `lines` lines each, and sets every lane of each row's unit.
+/// Rounds whole quartets of rows, of `lines` lines each, and sets every lane of each row's unit.
 #[inline(never)]
-fn round_rows(rows: &[[f32; PANEL]], lines: usize, pairs: &mut [[f32; Quad::COUNT]], units: &mut [Quad]) {
+fn round_rows(rows: &[[f32; PANEL]], lines: usize, quartets: &mut [[Quad; ROWS]], units: &mut [Quad]) {
     let (rounder, [one]) = (Rounder::new(ROW_LENGTH.powi(2) / Quad::COUNT as f32), Quad::constants([1.0]));
     for (row, unit) in rows.chunks_exact(lines).zip(&mut *units) {
         *unit = rounder.squared_unit(row.iter().map(halves)).greatest().sqrt();
     }
-    for ((row, pairs), &unit) in rows.chunks_exact(lines).zip(pairs.chunks_exact_mut(lines)).zip(&*units) {
-        let scale = one.div(unit);
-        for (line, pairs) in row.iter().zip(pairs) {
-            rounder.round(halves(line), scale).store(pairs, 0);
+    let blocks = rows.chunks_exact(ROWS * lines).zip(quartets.chunks_exact_mut(lines));
+    for ((rows, quartet), &[a, b, c, d]) in blocks.zip(units.as_chunks().0) {
+        let scales = [one.div(a), one.div(b), one.div(c), one.div(d)];
+        for (line, square) in quartet.iter_mut().enumerate() {
+            // SAFETY: each of the four rows has this line.
+            let round =
+                |row: usize| rounder.round(halves(unsafe { rows.get_unchecked(row * lines + line) }), scales[row]);
+            *square = Quad::transpose([round(0), round(1), round(2), round(3)]);
         }
     }
 }
 
-/// `left` is rows of `depth` floats, and `right` one matrix from [`pack`].
+/// `left` is whole quartets of rows of `depth` floats, and `right` one matrix from [`pack`].
 #[inline(never)]
-pub fn multiply(left: &[f32], depth: usize, right: &[f32], output: &mut [f32]) {
-    let pairs = depth / 2;
-    let columns = right.len() / (1 + pairs);
-    SCRATCH.with_borrow_mut(|rounded| {
-        rounded.resize(rounded.len().max(BATCH * pairs), 0.0);
-        let mut units = [Quad::splat(0.0); BATCH];
-        for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
-            let units = &mut units[..rows.len() / depth];
-            round_rows(rows.as_chunks().0, depth / PANEL, rounded.as_chunks_mut().0, units);
-            assert!(output.len() >= units.len() * columns);
+pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
+    let (pairs, mut units) = (depth / 2, [Quad::splat(0.0); BATCH]);
+    assert!(right.len() == (1 + pairs) * columns);
+    for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
+        let units = &mut units[..rows.len() / depth];
+        assert!(output.len() >= units.len() * columns);
+        quartets::with_room(units.len() / ROWS * pairs, |quartets| {
+            round_rows(rows.as_chunks().0, depth / PANEL, quartets.as_chunks_mut().0, units);
             for (index, panel) in right.chunks_exact((1 + pairs) * PANEL).enumerate() {
-                let (mut from, mut to) = (rounded.as_ptr(), output[index * PANEL..].as_mut_ptr());
-                let (blocks, rest) = units.as_chunks::<4>();
-                // SAFETY: there is a rounded row, and a row of the output, for each unit.
-                unsafe {
-                    blocks.iter().for_each(|units| block(&mut from, units, panel, &mut to, columns));
-                    rest.iter().for_each(|&unit| block(&mut from, &[unit], panel, &mut to, columns));
+                let mut to = output[index * PANEL..].as_mut_ptr();
+                for (quartet, units) in quartets.chunks_exact(pairs).zip(units.as_chunks::<ROWS>().0) {
+                    // SAFETY: the panel has a line for each pair, and the output a row for each unit.
+                    unsafe {
+                        let (first, zeros) = (panel.as_ptr(), quartets::zeros());
+                        let mut block = quartets::add_product(quartet, first.add(PANEL), zeros, Quad::dot_add);
+                        let [low, high] = first.cast::<[Quad; 2]>().read_unaligned();
+                        for (sums, &unit) in block.iter_mut().zip(units) {
+                            *sums = [sums[0].to_floats().mul(unit).mul(low), sums[1].to_floats().mul(unit).mul(high)];
+                        }
+                        quartets::write(block, to, columns);
+                        to = to.wrapping_add(ROWS * columns);
+                    }
                 }
             }
-        }
-    });
-}
-
-/// Fills a panel's columns in `ROWS` rows, and moves both pointers past those rows.
-#[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-unsafe fn block<const ROWS: usize>(
-    left: &mut *const f32,
-    units: &[Quad; ROWS],
-    panel: &[f32],
-    output: &mut *mut f32,
-    columns: usize,
-) {
-    let (column_units, lines) = panel.as_chunks::<PANEL>().0.split_first().expect("a panel starts with its units");
-    let mut sums = [[Quad::splat(0.0); 2]; ROWS];
-    unsafe {
-        for (pair, line) in lines.iter().enumerate() {
-            let factors = halves(line);
-            for row in 0..ROWS {
-                let pair = Quad::splat(*left.add(row * lines.len() + pair));
-                for half in 0..2 {
-                    sums[row][half] = pair.dot_add(factors[half], sums[row][half]);
-                }
-            }
-        }
-        let column_units = halves(column_units);
-        for row in 0..ROWS {
-            for half in 0..2 {
-                let product = sums[row][half].to_floats().mul(units[row]).mul(column_units[half]);
-                product.write(output.add(row * columns + half * Quad::COUNT));
-            }
-        }
-        (*left, *output) = (left.add(ROWS * lines.len()), output.wrapping_add(ROWS * columns));
+        });
     }
 }
 

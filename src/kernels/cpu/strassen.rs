@@ -4,15 +4,15 @@
 
 use super::lanes::Lanes;
 use super::quad::Quad;
+use super::quartets::{self, Block, PANEL, write, zeros};
 
 const PRODUCTS: usize = 7;
-/// Pairs of rows, and columns of each half, in a block of sums.
-const PAIRS: usize = 4;
-const PANEL: usize = 2 * Quad::COUNT;
+/// A quartet is one quarter of each of this many pairs of rows.
+const PAIRS: usize = quartets::ROWS;
+/// Rows multiplied at a time.
+pub const BAND: usize = 2 * PAIRS;
 /// A shallower product gains less than its sums cost.
 const LEAST_DEPTH: usize = 64;
-
-type Block = [[Quad; 2]; PAIRS];
 
 pub fn suits(depth: usize, columns: usize) -> bool {
     depth >= LEAST_DEPTH && depth.is_multiple_of(2 * Quad::COUNT) && columns.is_multiple_of(2 * PANEL)
@@ -37,80 +37,71 @@ pub fn pack(matrix: &[f32], columns: usize) -> Vec<f32> {
     packed
 }
 
-/// `left` is rows of `depth` floats, and `right` one matrix from [`pack`].
+/// `left` is whole bands of rows of `depth` floats, and `right` one matrix from [`pack`].
 #[inline(never)]
 pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
-    let mut sums = vec![0.0; 2 * PAIRS * depth];
-    for (rows, output) in left.chunks(sums.len()).zip(output.chunks_mut(2 * PAIRS * columns)) {
-        if rows.len() == sums.len() {
-            band(rows, &mut sums, right, &mut output[..2 * PAIRS * columns]);
-        } else {
-            let (mut padded, mut products) = (rows.to_vec(), vec![0.0; 2 * PAIRS * columns]);
-            padded.resize(sums.len(), 0.0);
-            band(&padded, &mut sums, right, &mut products);
-            let length = rows.len() / depth * columns;
-            output[..length].copy_from_slice(&products[..length]);
+    quartets::with_room(PRODUCTS * depth / 2, |quartets| {
+        for (rows, output) in left.chunks_exact(BAND * depth).zip(output.chunks_exact_mut(BAND * columns)) {
+            band(rows, quartets, right, output);
         }
-    }
+    });
 }
 
-/// Multiplies `PAIRS` pairs of rows. A pair is four quarters, and so are its sums and its results.
+/// Multiplies `PAIRS` pairs of rows. A pair is four quarters, and so are its results.
 #[inline(never)]
-fn band(rows: &[f32], sums: &mut [f32], right: &[f32], output: &mut [f32]) {
+fn band(rows: &[f32], quartets: &mut [Quad], right: &[f32], output: &mut [f32]) {
     let (half, width) = (rows.len() / (4 * PAIRS), output.len() / (4 * PAIRS));
-    assert!(half.is_multiple_of(Quad::COUNT) && sums.len() == rows.len() && right.len() == PRODUCTS * half * width);
+    assert!(half.is_multiple_of(Quad::COUNT) && quartets.len() == PRODUCTS * half);
+    assert!(right.len() == PRODUCTS * half * width && width.is_multiple_of(PANEL));
     // SAFETY: each quarter is whole vectors long, and `right` has a panel for each of those in a quarter of the output.
     unsafe {
-        for (pair, sums) in rows.chunks_exact(4 * half).zip(sums.chunks_exact_mut(4 * half)) {
-            for vector in 0..half / Quad::COUNT {
-                let (from, to) = (pair.as_ptr().add(vector * Quad::COUNT), sums.as_mut_ptr().add(vector * Quad::COUNT));
-                let (a11, a12) = (Quad::read(from), Quad::read(from.add(half)));
-                let (a21, a22) = (Quad::read(from.add(2 * half)), Quad::read(from.add(3 * half)));
-                let s1 = a21.add(a22);
-                let s2 = s1.sub(a11);
-                s1.write(to);
-                s2.write(to.add(half));
-                a11.sub(a21).write(to.add(2 * half));
-                a12.sub(s2).write(to.add(3 * half));
+        for at in (0..half / Quad::COUNT).map(|vector| vector * Quad::COUNT) {
+            let to = quartets.as_mut_ptr().add(at);
+            for (quarter, product) in [(0, 0), (1, 1), (2, 5), (3, 4)] {
+                let read = |pair: usize| Quad::read(rows.as_ptr().add((4 * pair + quarter) * half + at));
+                to.add(product * half).cast::<[Quad; 4]>().write(Quad::transpose([read(0), read(1), read(2), read(3)]));
             }
         }
-        let (a, s) = (rows.as_ptr(), sums.as_ptr());
+        for at in 0..half {
+            let factor = |product: usize| quartets.as_ptr().add(product * half + at).read();
+            let (a11, a12, a21, a22) = (factor(0), factor(1), factor(5), factor(4));
+            let s1 = a21.add(a22);
+            let s2 = s1.sub(a11);
+            for (product, sum) in [(2, s2), (3, a11.sub(a21)), (5, s1), (6, a12.sub(s2))] {
+                *quartets.get_unchecked_mut(product * half + at) = sum;
+            }
+        }
         for (index, panel) in right.chunks_exact(PRODUCTS * half * PANEL).enumerate() {
-            let (factors, to) = (&mut Factors { next: panel.as_ptr(), half }, output.as_mut_ptr().add(index * PANEL));
-            let zeros = [[Quad::splat(0.0); 2]; PAIRS];
-            let p1 = factors.add_product(a, zeros);
-            write(factors.add_product(a.add(half), p1), to, width);
-            let u2 = factors.add_product(s.add(half), p1);
-            let u3 = factors.add_product(s.add(2 * half), u2);
-            write(factors.add_product(a.add(3 * half), u3), to.add(2 * width), width);
-            let p5 = factors.add_product(s, zeros);
-            write(add(u3, p5), to.add(3 * width), width);
-            write(factors.add_product(s.add(3 * half), add(u2, p5)), to.add(width), width);
+            let factors = &mut Factors { quartets, panel: panel.as_ptr(), half };
+            let (to, stride) = (output.as_mut_ptr().add(index * PANEL), 4 * width);
+            let p1 = factors.add_product(zeros());
+            write(factors.add_product(p1), to, stride);
+            let u2 = factors.add_product(p1);
+            let u3 = factors.add_product(u2);
+            write(factors.add_product(u3), to.add(2 * width), stride);
+            let p5 = factors.add_product(zeros());
+            write(add(u3, p5), to.add(3 * width), stride);
+            write(factors.add_product(add(u2, p5)), to.add(width), stride);
         }
     }
 }
 
-/// The factors of a panel that are still to be used, each of `half` lines.
-struct Factors {
-    next: *const f32,
+/// The factors on each side that are still to be used, each `half` deep.
+struct Factors<'a> {
+    quartets: &'a [Quad],
+    panel: *const f32,
     half: usize,
 }
 
-impl Factors {
-    /// Adds the product of a quarter of each pair and the next factor.
+impl Factors<'_> {
+    /// Adds the product of the next two.
     #[inline(always)]
-    unsafe fn add_product(&mut self, quarter: *const f32, mut sums: Block) -> Block {
-        for inner in 0..self.half {
-            unsafe {
-                let [low, high] = self.next.cast::<[Quad; 2]>().read_unaligned();
-                self.next = self.next.add(PANEL);
-                for (pair, sums) in sums.iter_mut().enumerate() {
-                    let scalar = Quad::splat(*quarter.add(pair * 4 * self.half + inner));
-                    *sums = [scalar.mul_add(low, sums[0]), scalar.mul_add(high, sums[1])];
-                }
-            }
+    unsafe fn add_product(&mut self, sums: Block) -> Block {
+        unsafe {
+            let ((quartet, rest), panel) = (self.quartets.split_at_unchecked(self.half), self.panel);
+            (self.quartets, self.panel) = (rest, panel.add(self.half * PANEL));
+            quartets::add_product(quartet, panel, sums, Quad::mul_add)
         }
-        sums
     }
 }
 
@@ -122,18 +113,11 @@ fn add(mut sums: Block, other: Block) -> Block {
     sums
 }
 
-/// Writes to one quarter of each pair, which is `width` long.
-#[inline(always)]
-unsafe fn write(block: Block, quarter: *mut f32, width: usize) {
-    for (pair, sums) in block.iter().enumerate() {
-        unsafe { quarter.add(pair * 4 * width).cast::<[Quad; 2]>().write_unaligned(*sums) };
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::kernels::cpu::matmul::Product;
+    use crate::kernels::cpu::weights::apply_weights;
     use crate::random::Random;
 
     /// Small whole numbers add and multiply exactly in any order.
@@ -146,7 +130,7 @@ mod tests {
             let (left, right) = (draw(rows * depth), draw(depth * columns));
             let [mut expected, mut actual] = [(); 2].map(|()| vec![f32::NAN; rows * columns]);
             Product::new(rows, depth, columns).run(&left, &right, &mut expected);
-            multiply(&left, [depth, columns], &pack(&right, columns), &mut actual);
+            apply_weights(&left, [depth, columns], &pack(&right, columns), &mut actual);
             assert_eq!(actual, expected, "{rows} by {depth} by {columns}");
         }
     }
