@@ -22,7 +22,7 @@ export abstract class LoadedModel<Info extends MixtureInfo> {
   protected readonly resident: Resident;
   readonly info: Info;
 
-  constructor(resident: Resident, info: Info = resident.info as Info) {
+  constructor(resident: Resident, info = resident.info as Info) {
     this.resident = resident;
     this.info = info;
   }

@@ -59,7 +59,7 @@ fn a_label_typed_without_its_hyphen_or_space_is_suggested() {
 #[test]
 fn variations_suit_the_pictures() {
     let variety = |level: fn(usize, u32, &mut Random) -> u8| Variety::suiting(&folder(&["a", "b"], level));
-    assert!(matches!(variety(noise), Variety { mirrors: true, warps: 0.1.. }));
+    std::assert_matches!(variety(noise), Variety { mirrors: true, warps: 0.1.. });
     let stripe_at_one_side = |place, x, _: &mut Random| if [3, 11][place] <= x && x < [6, 14][place] { 255 } else { 0 };
     assert_eq!(variety(stripe_at_one_side), Variety::default());
 }

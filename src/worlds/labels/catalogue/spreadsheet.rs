@@ -85,7 +85,7 @@ fn check_quotes(text: &str, delimiter: u8, names: Names) -> Result<()> {
 
 pub fn read(text: &str, names: Names) -> Result<Table> {
     let text = &without_spaces_before_quotes(text);
-    let starts = [b'\t', b';', b','].into_iter().filter_map(|delimiter| start(text, delimiter, names));
+    let starts = b"\t;,".iter().filter_map(|&delimiter| start(text, delimiter, names));
     let width = |start: &Start| start.above.last().map_or(0, |(_, header)| header.len().min(start.first.1.len()));
     let start = starts.max_by_key(width);
     if text.contains('"') {

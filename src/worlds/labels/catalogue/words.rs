@@ -90,7 +90,7 @@ pub fn tags(text: &str, separators: &[char]) -> Vec<String> {
 
 /// The items of a list as JSON or Python writes it: `["hat", "glasses"]`, `['hat', 'glasses']` or `['hat' 'glasses']`.
 pub fn list(text: &str) -> Option<Vec<String>> {
-    let inner = text.trim().strip_prefix('[')?.strip_suffix(']')?;
+    let inner = text.trim().strip_circumfix('[', ']')?;
     if let Ok(items) = serde_json::from_str::<Vec<serde_json::Value>>(text) {
         return Some(distinct(items.iter().map(|item| item.as_str().map_or_else(|| value(&item.to_string()), value))));
     }
