@@ -19,7 +19,7 @@ type Interface = (requests: Attributes[]) => Promise<number[]>;
 
 const THREE = 'green sphere AND red cylinder AND blue cube';
 const CHAIN =
-  'red cube left of blue sphere AND blue sphere above green cylinder AND yellow cube right of green cylinder';
+  'red cube left of blue sphere AND blue sphere behind green cylinder AND yellow cube right of green cylinder';
 const story = (expression: string): Attributes => ({ model: 'storybook', expression });
 
 const FEATURES: Record<string, Attributes> = {
@@ -33,8 +33,8 @@ const FEATURES: Record<string, Attributes> = {
   'Three, best of 16': { expression: THREE, method: 'sum', 'best-of': '16' },
   'A sentence': story('a fox under a tree in the snow'),
   'Three adapters, merged': { ...story('a crab @octopus @reef @tiles'), with: 'octopus reef tiles' },
-  'A panorama of 256 px': { ...story('a boat AND a lighthouse'), width: '256' },
-  'A panorama of 1,536 px': { ...story('a boat AND a lighthouse'), width: '1536' },
+  'A panorama of 256 px': { ...story('a duck AND a castle'), width: '256' },
+  'A panorama of 1,536 px': { ...story('a duck AND a castle'), width: '1536' },
 };
 
 function command(program: string, first: string[], hasReadouts: boolean): Interface {

@@ -70,6 +70,21 @@ for (const [pieces, options, method] of KINDS) {
     expect(shared.steps.at(-1)).toBe(alone.steps.at(-1));
   });
 
+  test(`a worker that is busy at first helps with the ${pieces} once it is free`, async ({ page, site }) => {
+    await listen(page);
+    await (
+      await open(page, site, 2)
+    ).evaluate(async (model, options) => {
+      const other = model.sample('blue', { steps: 50, stepsPerFrame: 1 });
+      await other[Symbol.asyncIterator]().next();
+      const sampling = model.sample('red', options);
+      await sampling[Symbol.asyncIterator]().next();
+      other.dispose();
+      await sampling.finish();
+    }, options);
+    expect(await page.workers()[0]?.evaluate('asked')).toContain(method);
+  });
+
   test(`the ${pieces} of a helper that crashes are drawn without it`, async ({ page, context, site }) => {
     await listen(page, method);
     const [shared, alone] = [await draw(page, site, 2, options), await draw(await context.newPage(), site, 1, options)];

@@ -39,7 +39,7 @@ export class Crew {
     [this.#job, this.#lead, this.#pieces] = [job, lead, lead('pieces', [job])];
     const hire = async (seat: Seat): Promise<void> => {
       const { windows, candidates } = await this.#pieces;
-      if (this.#isDismissed || !isIdle(seat) || (candidates === 1 ? windows === 1 : job.isWatched)) return;
+      if ((candidates === 1 ? windows === 1 : job.isWatched) || !(await this.#waitFor(() => isIdle(seat)))) return;
       const helper = { seat, lease: await leases.at(seat), twin: { ...job, id: -++twinsMade } };
       this.#helpers.push(helper);
       await this.#drawCandidates(helper, candidates);
@@ -49,6 +49,7 @@ export class Crew {
 
   async advance(from: number, stride: Stride): Promise<WorkerFrame> {
     const { windows, candidates, steps } = await this.#pieces;
+    this.#wake();
     if (candidates > 1)
       return this.#job.isWatched ? this.#alone(from, stride) : this.#byCandidates(from, stride, steps);
     if (windows === 1) return this.#alone(from, stride);
@@ -83,7 +84,6 @@ export class Crew {
     const candidate = Math.floor(from / steps);
     this.#candidate = Math.max(this.#candidate, candidate);
     this.#framesAsked++;
-    this.#wake();
     try {
       const entry = from % steps === 0 ? await this.#claims.get(candidate) : undefined;
       return await this.#alone(from, { ...stride, entry, until: (candidate + 1) * steps });
@@ -96,8 +96,16 @@ export class Crew {
     for (const wake of this.#sleepers.splice(0)) wake();
   }
 
+  /** Looks again at each frame. It is false if the crew is dismissed first. */
+  async #waitFor(condition: () => boolean): Promise<boolean> {
+    while (!this.#isDismissed && !condition()) await new Promise<void>((wake) => this.#sleepers.push(wake));
+    return !this.#isDismissed;
+  }
+
   async #drawCandidates(helper: Helper, candidates: number): Promise<void> {
-    for (let next; (next = candidates - 1 - this.#claims.size) > this.#candidate && isIdle(helper.seat);) {
+    while (await this.#waitFor(() => isIdle(helper.seat))) {
+      const next = candidates - 1 - this.#claims.size;
+      if (next <= this.#candidate) return;
       const entry = this.#draw(helper, next).catch(() => undefined);
       this.#claims.set(next, entry);
       if ((await entry) === undefined) return;
@@ -108,11 +116,11 @@ export class Crew {
   async #draw({ seat, lease, twin }: Helper, candidate: number): Promise<Entry | undefined> {
     running.set(twin.id, seat);
     try {
-      for (let entry; ;) {
-        if (this.#framesAsked === 0 && !this.#isDismissed) await new Promise<void>((wake) => this.#sleepers.push(wake));
-        if (this.#isDismissed) return undefined;
-        if ((entry = await lease.ask('drawCandidate', [twin, candidate]))) return entry;
+      let entry;
+      while (!entry && (await this.#waitFor(() => this.#framesAsked > 0))) {
+        entry = await lease.ask('drawCandidate', [twin, candidate]);
       }
+      return entry;
     } finally {
       running.delete(twin.id);
     }
