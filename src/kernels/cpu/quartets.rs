@@ -1,7 +1,6 @@
-//! The inner loop of wasm's products by weights: four rows, interleaved, by a panel of eight columns.
+//! The inner loop of the products that prepare their rows, `rounded` and `strassen`: four rows by eight columns.
 //!
-//! wasm works out each row's address by an instruction of its own, and most processors run out of instructions before
-//! multipliers. Interleaved rows share one address.
+//! The rows are interleaved, as a *quartet*, so that one address serves all four. wasm spends an instruction on each.
 
 use std::cell::RefCell;
 
@@ -61,33 +60,5 @@ pub unsafe fn add_product(
 pub unsafe fn write(block: Block, first: *mut f32, stride: usize) {
     for (row, sums) in block.iter().enumerate() {
         unsafe { first.add(row * stride).cast::<[Quad; 2]>().write_unaligned(*sums) };
-    }
-}
-
-/// `left` is whole quartets of rows, each a whole number of vectors long, and `panels` is one matrix.
-#[inline(never)]
-pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], panels: &[f32], output: &mut [f32]) {
-    assert!(depth.is_multiple_of(Quad::COUNT) && panels.len() == depth * columns && columns.is_multiple_of(PANEL));
-    for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
-        assert!(output.len() >= rows.len() / depth * columns);
-        with_room(rows.len() / ROWS, |quartets| {
-            for (rows, quartet) in rows.chunks_exact(ROWS * depth).zip(quartets.chunks_exact_mut(depth)) {
-                for (vector, square) in quartet.as_chunks_mut().0.iter_mut().enumerate() {
-                    // SAFETY: the vector lies inside each of the four rows.
-                    let read =
-                        |row: usize| unsafe { Quad::read(rows.as_ptr().add(row * depth + vector * Quad::COUNT)) };
-                    *square = Quad::transpose([read(0), read(1), read(2), read(3)]);
-                }
-            }
-            for (index, panel) in panels.chunks_exact(depth * PANEL).enumerate() {
-                for (block, quartet) in quartets.chunks_exact(depth).enumerate() {
-                    // SAFETY: the panel is as deep as the quartet, and the output has the block's rows and columns.
-                    unsafe {
-                        let sums = add_product(quartet, panel.as_ptr(), zeros(), Quad::mul_add);
-                        write(sums, output.as_mut_ptr().add(block * ROWS * columns + index * PANEL), columns);
-                    }
-                }
-            }
-        });
     }
 }

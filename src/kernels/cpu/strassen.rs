@@ -4,7 +4,7 @@
 
 use super::lanes::Lanes;
 use super::quad::Quad;
-use super::quartets::{self, Block, PANEL, write, zeros};
+use super::quartets::{self, BATCH, Block, PANEL, write, zeros};
 
 const PRODUCTS: usize = 7;
 /// A quartet is one quarter of each of this many pairs of rows.
@@ -40,48 +40,46 @@ pub fn pack(matrix: &[f32], columns: usize) -> Vec<f32> {
 /// `left` is whole bands of rows of `depth` floats, and `right` one matrix from [`pack`].
 #[inline(never)]
 pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
-    quartets::with_room(PRODUCTS * depth / 2, |quartets| {
-        for (rows, output) in left.chunks_exact(BAND * depth).zip(output.chunks_exact_mut(BAND * columns)) {
-            band(rows, quartets, right, output);
-        }
-    });
+    let (half, width) = (depth / 2, columns / 2);
+    assert!(suits(depth, columns) && right.len() == PRODUCTS * half * width);
+    for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
+        quartets::with_room(rows.len() / (BAND * depth) * PRODUCTS * half, |all| {
+            for (band, quartets) in rows.chunks_exact(BAND * depth).zip(all.chunks_exact_mut(PRODUCTS * half)) {
+                left_factors(band, quartets);
+            }
+            for (index, panel) in right.chunks_exact(PRODUCTS * half * PANEL).enumerate() {
+                for (quartets, output) in all.chunks_exact(PRODUCTS * half).zip(output.chunks_exact_mut(BAND * columns))
+                {
+                    let factors = Factors { quartets, panel: panel.as_ptr(), half };
+                    // SAFETY: each side has seven factors, and a panel's columns lie inside a quarter of the output.
+                    unsafe { factors.multiply(output.as_mut_ptr().add(index * PANEL), width) };
+                }
+            }
+        });
+    }
 }
 
-/// Multiplies `PAIRS` pairs of rows. A pair is four quarters, and so are its results.
+/// The seven factors of a band, in the order of their use. A pair of rows is four quarters.
 #[inline(never)]
-fn band(rows: &[f32], quartets: &mut [Quad], right: &[f32], output: &mut [f32]) {
-    let (half, width) = (rows.len() / (4 * PAIRS), output.len() / (4 * PAIRS));
-    assert!(half.is_multiple_of(Quad::COUNT) && quartets.len() == PRODUCTS * half);
-    assert!(right.len() == PRODUCTS * half * width && width.is_multiple_of(PANEL));
-    // SAFETY: each quarter is whole vectors long, and `right` has a panel for each of those in a quarter of the output.
+fn left_factors(band: &[f32], quartets: &mut [Quad]) {
+    let half = quartets.len() / PRODUCTS;
+    assert!(half.is_multiple_of(Quad::COUNT) && band.len() == 4 * PAIRS * half);
+    // SAFETY: the band has four quarters of each pair, and each quarter and factor is `half` long, in whole vectors.
     unsafe {
+        let to = quartets.as_mut_ptr();
         for at in (0..half / Quad::COUNT).map(|vector| vector * Quad::COUNT) {
-            let to = quartets.as_mut_ptr().add(at);
             for (quarter, product) in [(0, 0), (1, 1), (2, 5), (3, 4)] {
-                let read = |pair: usize| Quad::read(rows.as_ptr().add((4 * pair + quarter) * half + at));
-                to.add(product * half).cast::<[Quad; 4]>().write(Quad::transpose([read(0), read(1), read(2), read(3)]));
+                let read = |pair: usize| Quad::read(band.as_ptr().add((4 * pair + quarter) * half + at));
+                let square = Quad::transpose([read(0), read(1), read(2), read(3)]);
+                to.add(product * half + at).cast::<[Quad; 4]>().write(square);
             }
         }
         for at in 0..half {
-            let factor = |product: usize| quartets.as_ptr().add(product * half + at).read();
-            let (a11, a12, a21, a22) = (factor(0), factor(1), factor(5), factor(4));
+            let factor = |product: usize| to.add(product * half + at);
+            let (a11, a12, a21, a22) = (*factor(0), *factor(1), *factor(5), *factor(4));
             let s1 = a21.add(a22);
             let s2 = s1.sub(a11);
-            for (product, sum) in [(2, s2), (3, a11.sub(a21)), (5, s1), (6, a12.sub(s2))] {
-                *quartets.get_unchecked_mut(product * half + at) = sum;
-            }
-        }
-        for (index, panel) in right.chunks_exact(PRODUCTS * half * PANEL).enumerate() {
-            let factors = &mut Factors { quartets, panel: panel.as_ptr(), half };
-            let (to, stride) = (output.as_mut_ptr().add(index * PANEL), 4 * width);
-            let p1 = factors.add_product(zeros());
-            write(factors.add_product(p1), to, stride);
-            let u2 = factors.add_product(p1);
-            let u3 = factors.add_product(u2);
-            write(factors.add_product(u3), to.add(2 * width), stride);
-            let p5 = factors.add_product(zeros());
-            write(add(u3, p5), to.add(3 * width), stride);
-            write(factors.add_product(add(u2, p5)), to.add(width), stride);
+            (*factor(2), *factor(3), *factor(5), *factor(6)) = (s2, a11.sub(a21), s1, a12.sub(s2));
         }
     }
 }
@@ -94,6 +92,22 @@ struct Factors<'a> {
 }
 
 impl Factors<'_> {
+    /// Fills a panel's columns in each quarter of a band of the output. A quarter is `width` long.
+    #[inline(always)]
+    unsafe fn multiply(mut self, to: *mut f32, width: usize) {
+        let stride = 4 * width;
+        unsafe {
+            let p1 = self.add_product(zeros());
+            write(self.add_product(p1), to, stride);
+            let u2 = self.add_product(p1);
+            let u3 = self.add_product(u2);
+            write(self.add_product(u3), to.add(2 * width), stride);
+            let p5 = self.add_product(zeros());
+            write(add(u3, p5), to.add(3 * width), stride);
+            write(self.add_product(add(u2, p5)), to.add(width), stride);
+        }
+    }
+
     /// Adds the product of the next two.
     #[inline(always)]
     unsafe fn add_product(&mut self, sums: Block) -> Block {

@@ -3,27 +3,24 @@
 use std::cmp::Ordering;
 
 use super::matmul::Product;
-use super::quartets::{self, ROWS};
-use super::{rounded, strassen};
+use super::{quartets, rounded, strassen};
 
 type Multiply = fn(&[f32], [usize; 2], &[f32], &mut [f32]);
 
 /// Multiplies rows by one matrix, from the `pack` of `rounded`, `matmul` or `strassen`.
 pub fn apply_weights(left: &[f32], shape @ [depth, columns]: [usize; 2], weights: &[f32], output: &mut [f32]) {
-    let plain = Product::by_weights(left.len() / depth, depth, columns);
-    let in_quartets = cfg!(target_arch = "wasm32") && plain.panel == quartets::PANEL && depth.is_multiple_of(ROWS);
+    let rows = left.len() / depth;
     let (multiply, group): (Multiply, _) = match weights.len().cmp(&(depth * columns)) {
-        Ordering::Less => (rounded::multiply, ROWS),
-        Ordering::Equal if in_quartets && plain.rows >= ROWS => (quartets::multiply, ROWS),
-        Ordering::Equal => return plain.run(left, weights, output),
+        Ordering::Less => (rounded::multiply, quartets::ROWS),
+        Ordering::Equal => return Product::by_weights(rows, depth, columns).run(left, weights, output),
         Ordering::Greater => (strassen::multiply, strassen::BAND),
     };
-    let whole = plain.rows / group * group;
+    let whole = rows / group * group;
     multiply(&left[..whole * depth], shape, weights, &mut output[..whole * columns]);
-    if whole < plain.rows {
+    if whole < rows {
         let (mut padded, mut products) = (left[whole * depth..].to_vec(), vec![0.0; group * columns]);
         padded.resize(group * depth, 0.0);
         multiply(&padded, shape, weights, &mut products);
-        output[whole * columns..plain.rows * columns].copy_from_slice(&products[..(plain.rows - whole) * columns]);
+        output[whole * columns..rows * columns].copy_from_slice(&products[..(rows - whole) * columns]);
     }
 }
