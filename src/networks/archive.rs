@@ -10,6 +10,7 @@ use serde_json::Value;
 
 pub use super::precision::Matrix;
 use super::precision::{self, SCALES};
+use crate::sorting::sort_by;
 
 pub type Matrices = BTreeMap<String, Matrix>;
 
@@ -95,7 +96,10 @@ impl Format {
 
     pub fn read<Header: DeserializeOwned>(&self, bytes: &[u8]) -> Result<(Header, Matrices), FileError> {
         let (header, tensors) = self.open(bytes)?;
-        let names = tensors.names().into_iter().filter(|name| !name.ends_with(SCALES));
+        // They come in another order each time, and a wasm memory grows to suit the worst that it has met.
+        let mut names = tensors.names();
+        sort_by(&mut names, Ord::cmp);
+        let names = names.into_iter().filter(|name| !name.ends_with(SCALES));
         let matrices = names.map(|name| Ok((name.to_owned(), precision::decode(name, &tensors)?)));
         Ok((header, matrices.collect::<Result<_, String>>().map_err(|cause| self.damaged(cause))?))
     }

@@ -76,8 +76,11 @@ pub fn decode(name: &str, tensors: &SafeTensors) -> Result<Matrix, String> {
             let scales = decode(&format!("{name}{SCALES}"), tensors)?.values;
             let levels = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(view.data(), MAX_VALUES)
                 .map_err(|error| format!("\"{name}\" does not unpack: {error}"))?;
-            let value = |(&level, scale): (&u8, &f32)| f32::from(level as i8) * scale;
-            (scales.len(), levels.iter().zip(scales.iter().cycle()).map(value).collect())
+            let mut values = Vec::with_capacity(levels.len());
+            for line in levels.chunks(scales.len().max(1)) {
+                values.extend(line.iter().zip(&scales).map(|(&level, scale)| f32::from(level as i8) * scale));
+            }
+            (scales.len(), values)
         }
         _ => (0, Vec::new()),
     };
