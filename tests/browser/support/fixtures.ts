@@ -14,7 +14,7 @@ declare global {
 interface Fixtures {
   /** Serves dist/ at its root. */
   site: Site;
-  /** A page in a browser with WebGPU, on the software adapter unless `CONJOIN_GPU=hardware`. `page` has no adapter. */
+  /** A page in a browser with WebGPU, on the software adapter. `page` has no adapter. */
   gpuPage: Page;
 }
 
@@ -35,8 +35,7 @@ export const test = base.extend<Fixtures, { gpuBrowser: Browser }>({
   page: ({ page }, use) => useWatched(page, use),
   gpuBrowser: [
     async ({ playwright }, use) => {
-      const gpu = process.env.CONJOIN_GPU === 'hardware' ? 'hardware' : 'software';
-      const browser = await playwright.chromium.launch(chromiumOptions({ webgpu: true, gpu }));
+      const browser = await playwright.chromium.launch(chromiumOptions({ webgpu: true }));
       await use(browser);
       await browser.close();
     },
