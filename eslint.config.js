@@ -1,3 +1,4 @@
+// `tsc` is TypeScript 7. The package named `typescript` is version 6, the last whose API typescript-eslint can use.
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
