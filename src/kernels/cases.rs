@@ -193,17 +193,17 @@ impl RecallCase {
 
 /// Three conditions serve two pictures: one of blanks alone, one of a word and blanks, and one of many words.
 fn cross_attention_case(kernels: &dyn Kernels, [height, across, width]: [usize; 3]) -> Tensor<4> {
-    const TOKENS: usize = 9;
+    const TOKENS: usize = 15;
     let (random, shape) = (&mut Random::new(&[10]), ConvShape { window: Window::Point, inputs: width, outputs: width });
     let [query, merge] = &[(); 2].map(|()| {
         let weight = kernels.lay_out(&normals(width * width, 0.2, random), shape);
         Conv { shape, weight, bias: noise(kernels, [1, 1, 1, width], random) }
     });
-    let contexts = [0, 1, TOKENS - 1].map(|words| {
+    let contexts = [0, 1, 8, TOKENS - 1].map(|words| {
         [normals(words * 2 * width, 1.0, random), normals(2 * width, 1.0, random).repeat(TOKENS - words)].concat()
     });
-    let context = kernels.upload(contexts.concat(), [3, 1, TOKENS, 2 * width]);
-    kernels.cross_attend(&noise(kernels, [6, height, across, width], random), &context, CrossLayers { query, merge })
+    let tokens = kernels.tokens(kernels.upload(contexts.concat(), [4, 1, TOKENS, 2 * width]), merge);
+    kernels.cross_attend(&noise(kernels, [8, height, across, width], random), &tokens, CrossLayers { query, merge })
 }
 
 /// The input's mean is far larger than its spread.

@@ -135,6 +135,15 @@ impl AttentionShape {
     }
 }
 
+/// What a cross-attention reads, which is the same in every step.
+#[derive(Clone)]
+pub struct Tokens {
+    /// `[rows, 1, tokens, 2 · channels]`: the keys, and then the values.
+    pub context: Tensor<4>,
+    /// What the kernels have worked out beforehand for each row, if anything.
+    pub merged: Vec<Option<Tensor<4>>>,
+}
+
 /// The 1×1 layers before and after a cross-attention.
 #[derive(Clone, Copy)]
 pub struct CrossLayers<'a> {

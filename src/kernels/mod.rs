@@ -28,7 +28,7 @@ use burn::tensor::{Device, Tensor, TensorData};
 pub use batches::{LARGEST_TENSOR, in_batches, on_spare_cores};
 pub use guidance::{Choice, Evidence, Guide, Junction, Move, Term, Update};
 pub use layers::{AttentionShape, Conv, ConvShape, FIELDS, Fusion, HEAD_WIDTH, MODULATION_TERMS, Modulation};
-pub use layers::{CrossLayers, Norm, Resampling, Steering, Window};
+pub use layers::{CrossLayers, Norm, Resampling, Steering, Tokens, Window};
 pub use memory::{MAPS, Memory, MemoryShape};
 pub use panes::{PaneOperation, Panes};
 pub use stock::Stock;
@@ -93,9 +93,14 @@ pub trait Kernels {
     /// `context`, so self-attention passes one tensor twice. Both have a multiple of 4 channels.
     fn attend(&self, queries: &Tensor<4>, context: &Tensor<4>, shape: AttentionShape) -> Tensor<4>;
 
+    /// Readies a context for `cross_attend` with this merge.
+    fn tokens(&self, context: Tensor<4>, _merge: &Conv) -> Tokens {
+        Tokens { context, merged: Vec::new() }
+    }
+
     /// `input + merge(attend(query(input), context))`, with cosine attention.
-    fn cross_attend(&self, input: &Tensor<4>, context: &Tensor<4>, layers: CrossLayers) -> Tensor<4> {
-        layers.apply(self, input, context)
+    fn cross_attend(&self, input: &Tensor<4>, tokens: &Tokens, layers: CrossLayers) -> Tensor<4> {
+        layers.apply(self, input, &tokens.context)
     }
 
     /// Paints over each patch of the pictures what its cell of `keys` finds in the memory: see `memory.rs`.

@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 
 use super::architecture::NOISE_FEATURES;
 use super::{Architecture, Card, Condition, Features};
-use crate::kernels::{FIELDS, Kernels, MODULATION_TERMS};
+use crate::kernels::{FIELDS, Kernels, MODULATION_TERMS, Tokens};
 
 /// The standard deviation of the spot that marks a point, in cells of any level.
 const SPOT_RADIUS: f32 = 0.8;
@@ -64,8 +64,8 @@ pub struct Prompt {
     /// For each level, the fields of each condition, and those of none.
     pub fields: Vec<Tensor<4>>,
     pub blank_fields: Vec<Tensor<4>>,
-    /// For each layer of cross-attention, the tokens' keys and values.
-    pub contexts: Vec<Tensor<4>>,
+    /// For each layer of cross-attention.
+    pub contexts: Vec<Tokens>,
 }
 
 impl Prompt {

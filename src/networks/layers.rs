@@ -2,7 +2,7 @@
 
 use burn::tensor::Tensor;
 
-use crate::kernels::{AttentionShape, Conv, CrossLayers, Fusion, Kernels, Memory, MemoryShape, Modulation};
+use crate::kernels::{AttentionShape, Conv, CrossLayers, Fusion, Kernels, Memory, MemoryShape, Modulation, Tokens};
 
 #[derive(Clone)]
 pub(super) struct Layers<Layer = Conv> {
@@ -141,9 +141,14 @@ impl Attention {
 }
 
 impl CrossAttention {
-    pub fn apply(&self, kernels: &dyn Kernels, x: &Tensor<4>, context: &Tensor<4>) -> (Tensor<4>, Glance) {
-        let read = kernels.cross_attend(x, context, CrossLayers { query: &self.query, merge: &self.merge });
-        (read, Glance { cells: x.clone(), query: self.query.clone(), context: context.clone() })
+    /// `read` is what the [`Reader`] gave.
+    pub fn tokens(&self, kernels: &dyn Kernels, read: &Tensor<4>) -> Tokens {
+        kernels.tokens(kernels.conv(read, &self.context, Fusion::NONE), &self.merge)
+    }
+
+    pub fn apply(&self, kernels: &dyn Kernels, x: &Tensor<4>, tokens: &Tokens) -> (Tensor<4>, Glance) {
+        let read = kernels.cross_attend(x, tokens, CrossLayers { query: &self.query, merge: &self.merge });
+        (read, Glance { cells: x.clone(), query: self.query.clone(), context: tokens.context.clone() })
     }
 }
 

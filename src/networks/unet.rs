@@ -75,7 +75,7 @@ impl UNet {
         let Some(reader) = &self.layers.reader else { return prompt };
         let tokens = reader.apply(kernels, &conditioning::tokens(kernels, &self.architecture, conditions));
         let contexts = self.layers.stages.iter().filter_map(|stage| match stage {
-            Stage::Block(block) => Some(kernels.conv(&tokens, &block.cross.as_ref()?.context, Fusion::NONE)),
+            Stage::Block(block) => Some(block.cross.as_ref()?.tokens(kernels, &tokens)),
             _ => None,
         });
         Prompt { contexts: contexts.collect(), ..prompt }

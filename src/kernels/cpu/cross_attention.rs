@@ -1,6 +1,6 @@
 //! Cross-attention, which is much less work where a row has few tokens: most conditions are a word or two.
 //!
-//! What each head makes of each token is then merged once, and each cell takes its shares of those.
+//! What each head makes of each token is then merged once a job, and each cell takes its shares of those.
 
 use burn::tensor::Tensor;
 
@@ -8,17 +8,28 @@ use super::arrays::{array, tensor};
 use super::attention::{Context, Heads, copies_of_last};
 use super::conv::convolve;
 use super::matmul::Product;
-use crate::kernels::{AttentionShape, Conv, CrossLayers, Fusion, HEAD_WIDTH, Kernels};
+use crate::kernels::{AttentionShape, Conv, CrossLayers, Fusion, HEAD_WIDTH, Kernels, Tokens};
 
-pub fn cross_attend(kernels: &dyn Kernels, input: &Tensor<4>, context: &Tensor<4>, layers: CrossLayers) -> Tensor<4> {
-    let (dims @ [rows, height, across, width], sources) = (input.dims(), array(context));
+/// With as many distinct tokens as a head has channels, taking shares would cost as much as the merge itself.
+const FEW: usize = HEAD_WIDTH * 3 / 4;
+
+pub fn tokens(context: Tensor<4>, merge: &Conv) -> Tokens {
+    let (sources, [rows, _, count, stride]) = (array(&context), context.dims());
+    let merged_if_few = |tokens: &[f32]| {
+        let distinct = count - copies_of_last(tokens, stride);
+        (distinct <= FEW).then(|| merged(&tokens[..distinct * stride], merge))
+    };
+    Tokens { merged: (0..rows).map(|row| merged_if_few(sources.row(row))).collect(), context }
+}
+
+pub fn cross_attend(kernels: &dyn Kernels, input: &Tensor<4>, tokens: &Tokens, layers: CrossLayers) -> Tensor<4> {
+    let (dims @ [rows, height, across, width], context) = (input.dims(), &tokens.context);
     let (count, heads, shape) = (height * across, width / HEAD_WIDTH, AttentionShape::cosine(width));
-    let mut output = array(input).values().to_vec();
-    for (source, tokens) in sources.values().chunks_exact(sources.row(0).len()).enumerate() {
-        let copies = copies_of_last(tokens, 2 * width);
-        let distinct = tokens.len() / (2 * width) - copies;
-        let few = (2 * heads * distinct <= count).then(|| {
-            (Context::new(tokens, 2 * width, copies, shape), merged(&tokens[..distinct * 2 * width], layers.merge))
+    let (sources, mut output) = (array(context), array(input).values().to_vec());
+    for (source, merged) in tokens.merged.iter().enumerate() {
+        let few = merged.as_ref().map(array).map(|merged| {
+            let copies = sources.dims[2] - merged.dims[2];
+            (Context::new(sources.row(source), 2 * width, copies, shape), merged)
         });
         for row in (source..rows).step_by(sources.dims[0]) {
             let (cells, output) =
@@ -28,6 +39,7 @@ pub fn cross_attend(kernels: &dyn Kernels, input: &Tensor<4>, context: &Tensor<4
                 output.copy_from_slice(array(&read).values());
                 continue;
             };
+            let distinct = merged.dims[2];
             // The unconditional row has blanks alone, which get all of the attention whatever the queries are.
             let shares = if distinct == 1 {
                 vec![1.0; heads * count]
@@ -36,14 +48,14 @@ pub fn cross_attend(kernels: &dyn Kernels, input: &Tensor<4>, context: &Tensor<4
                 let queries = Heads::directions(queries.values(), width, 0, shape);
                 (0..heads).map(|head| keys.weights(&queries, head)).collect::<Vec<_>>().concat()
             };
-            Product::summing_outer(count, heads * distinct, width).run(&shares, merged, output);
+            Product::summing_outer(count, heads * distinct, width).run(&shares, merged.values(), output);
         }
     }
     tensor(output, dims)
 }
 
-/// For each head and token, what a cell gains if that head attends to that token alone.
-fn merged(tokens: &[f32], merge: &Conv) -> Vec<f32> {
+/// `[1, heads, tokens, width]`: what a cell gains if that head attends to that token alone.
+fn merged(tokens: &[f32], merge: &Conv) -> Tensor<4> {
     let width = merge.shape.inputs;
     let count = tokens.len() / (2 * width);
     let mut values = vec![0.0; width / HEAD_WIDTH * count * width];
@@ -56,5 +68,5 @@ fn merged(tokens: &[f32], merge: &Conv) -> Vec<f32> {
     for line in merged.chunks_exact_mut(width).take(count) {
         line.iter_mut().zip(array(&merge.bias).values()).for_each(|(value, bias)| *value += bias);
     }
-    merged
+    tensor(merged, [1, width / HEAD_WIDTH, count, width])
 }

@@ -68,11 +68,19 @@ impl Operands {
     pub fn recall(&self) -> Vec<f32> {
         let mut output = self.0[0].values().to_vec();
         for reading in self.readings() {
-            let palette = self.palette(&reading);
+            // A pixel's three channels share a vector.
+            let (palette, sureness) = (self.palette(&reading), Quad::splat(reading.sureness));
+            let colours: [_; MAPS] =
+                array::from_fn(|map| Quad::load(&[palette[0][map], palette[1][map], palette[2][map], 0.0], 0));
             for (at, _, maps) in self.pixels(&reading) {
-                for (value, mixture) in output[at..].iter_mut().zip(palette) {
-                    *value += reading.sureness * change(*value, mixture, &maps);
+                let (pixel, mut painted) = (&mut output[at..at + 3], [0.0; Quad::COUNT]);
+                let before = Quad::load(&[pixel[0], pixel[1], pixel[2], 0.0], 0);
+                let mut change = before.scale(-maps[0]);
+                for map in 0..MAPS {
+                    change = colours[map].scale_add(maps[map], change);
                 }
+                change.mul_add(sureness, before).store(&mut painted, 0);
+                pixel.copy_from_slice(&painted[..3]);
             }
         }
         output
@@ -114,6 +122,7 @@ impl Operands {
 }
 
 /// What a memory that is wholly sure adds to one channel of a pixel.
+#[cfg(feature = "cli")]
 fn change(value: f32, mixture: &[f32; MAPS], maps: &[f32; MAPS]) -> f32 {
     array::from_fn::<_, MAPS, _>(|map| mixture[map] * maps[map]).iter().sum::<f32>() - maps[0] * value
 }

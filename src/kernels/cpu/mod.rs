@@ -35,7 +35,7 @@ pub use rounded::ROUNDS;
 
 use super::layers::{Norm, Resampling, Steering, interleaved, joined};
 use super::{AttentionShape, Conv, ConvShape, CrossLayers, Fusion, Guide, Kernels, Memory, Move};
-use super::{PaneOperation, Panes, Update};
+use super::{PaneOperation, Panes, Tokens, Update};
 
 #[derive(Clone)]
 pub struct Simd;
@@ -79,8 +79,12 @@ impl Kernels for Simd {
         tensor(attention::attend(&array(queries), &array(context), shape), [rows, height, width, shape.width])
     }
 
-    fn cross_attend(&self, input: &Tensor<4>, context: &Tensor<4>, layers: CrossLayers) -> Tensor<4> {
-        cross_attention::cross_attend(self, input, context, layers)
+    fn tokens(&self, context: Tensor<4>, merge: &Conv) -> Tokens {
+        cross_attention::tokens(context, merge)
+    }
+
+    fn cross_attend(&self, input: &Tensor<4>, tokens: &Tokens, layers: CrossLayers) -> Tensor<4> {
+        cross_attention::cross_attend(self, input, tokens, layers)
     }
 
     fn recall(&self, pictures: &Tensor<4>, keys: &Tensor<4>, memory: Memory) -> Tensor<4> {

@@ -30,13 +30,13 @@ thread_local! {
 }
 
 /// A linear map from `FROM` values to `TO`, applied along both axes of a tile.
-trait Transform<const FROM: usize, const TO: usize> {
-    fn line<V: Lanes>(values: [V; FROM]) -> [V; TO];
+trait Transform<V: Lanes, const FROM: usize, const TO: usize>: Copy {
+    fn line(self, values: [V; FROM]) -> [V; TO];
 
     /// Transforms a [`run`] of channels. The two functions say where each point's are read and written.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-    unsafe fn tile<V: Lanes>(from: impl Fn(usize, usize) -> *const f32, to: impl Fn(usize, usize) -> *mut f32) {
+    unsafe fn tile(self, from: impl Fn(usize, usize) -> *const f32, to: impl Fn(usize, usize) -> *mut f32) {
         let vectors = run::<V>() / V::COUNT;
         let mut across = [[[MaybeUninit::<V>::uninit(); RUN / Quad::COUNT]; TO]; FROM];
         let mut line = [V::splat(0.0); FROM];
@@ -45,7 +45,7 @@ trait Transform<const FROM: usize, const TO: usize> {
                 for x in 0..FROM {
                     line[x] = unsafe { V::read(from(y, x).add(vector * V::COUNT)) };
                 }
-                let line = Self::line(line);
+                let line = self.line(line);
                 for x in 0..TO {
                     across[y][x][vector].write(line[x]);
                 }
@@ -56,7 +56,7 @@ trait Transform<const FROM: usize, const TO: usize> {
                 for y in 0..FROM {
                     line[y] = unsafe { across[y][x][vector].assume_init() };
                 }
-                let down = Self::line(line);
+                let down = self.line(line);
                 for y in 0..TO {
                     unsafe { down[y].write(to(y, x).add(vector * V::COUNT)) };
                 }
@@ -75,45 +75,51 @@ fn in_runs(channels: usize) -> usize {
     if channels.is_multiple_of(RUN) { RUN } else { 1 }
 }
 
-/// `Bᵀ`
-struct Input;
-impl Transform<6, 6> for Input {
+/// `Bᵀ`. It and `Aᵀ` are in every step, so their [constants](Lanes::constants) are made before the loops.
+#[derive(Clone, Copy)]
+struct Input<V>([V; 5]);
+const OF_INPUT: [f32; 5] = [NEAR, FAR, -NEAR_2, -FAR_2, -NEAR_2 - FAR_2];
+impl<V: Lanes> Transform<V, 6, 6> for Input<V> {
     #[inline(always)]
-    fn line<V: Lanes>([d0, d1, d2, d3, d4, d5]: [V; 6]) -> [V; 6] {
-        let (near_even, near_odd) = (d2.scale_add(-FAR_2, d4), d1.scale_add(-FAR_2, d3));
-        let (far_even, far_odd) = (d2.scale_add(-NEAR_2, d4), d1.scale_add(-NEAR_2, d3));
-        let (near_odd, far_odd) = (near_odd.scale(NEAR), far_odd.scale(FAR));
+    fn line(self, [d0, d1, d2, d3, d4, d5]: [V; 6]) -> [V; 6] {
+        let [near, far, less_near_2, less_far_2, less_both] = self.0;
+        let (near_even, near_odd) = (d2.mul_add(less_far_2, d4), d1.mul_add(less_far_2, d3).mul(near));
+        let (far_even, far_odd) = (d2.mul_add(less_near_2, d4), d1.mul_add(less_near_2, d3).mul(far));
         [
-            d2.scale_add(-NEAR_2 - FAR_2, d0.add(d4)),
+            d2.mul_add(less_both, d0.add(d4)),
             near_even.add(near_odd),
             near_even.sub(near_odd),
             far_even.add(far_odd),
             far_even.sub(far_odd),
-            d3.scale_add(-NEAR_2 - FAR_2, d1.add(d5)),
+            d3.mul_add(less_both, d1.add(d5)),
         ]
     }
 }
 
 /// `Aᵀ`
-struct Output;
-impl Transform<6, 4> for Output {
+#[derive(Clone, Copy)]
+struct Output<V>([V; 6]);
+const OF_OUTPUT: [f32; 6] = [NEAR, FAR, NEAR_2, FAR_2, NEAR * NEAR_2, FAR * FAR_2];
+impl<V: Lanes> Transform<V, 6, 4> for Output<V> {
     #[inline(always)]
-    fn line<V: Lanes>([m0, m1, m2, m3, m4, m5]: [V; 6]) -> [V; 4] {
+    fn line(self, [m0, m1, m2, m3, m4, m5]: [V; 6]) -> [V; 4] {
+        let [near, far, near_2, far_2, near_3, far_3] = self.0;
         let (near_sum, near_gap, far_sum, far_gap) = (m1.add(m2), m1.sub(m2), m3.add(m4), m3.sub(m4));
         [
             m0.add(near_sum).add(far_sum),
-            far_gap.scale_add(FAR, near_gap.scale(NEAR)),
-            far_sum.scale_add(FAR_2, near_sum.scale(NEAR_2)),
-            far_gap.scale_add(FAR * FAR_2, near_gap.scale_add(NEAR * NEAR_2, m5)),
+            far_gap.mul_add(far, near_gap.mul(near)),
+            far_sum.mul_add(far_2, near_sum.mul(near_2)),
+            far_gap.mul_add(far_3, near_gap.mul_add(near_3, m5)),
         ]
     }
 }
 
 /// `G`
+#[derive(Clone, Copy)]
 struct Filter;
-impl Transform<3, 6> for Filter {
+impl<V: Lanes> Transform<V, 3, 6> for Filter {
     #[inline(always)]
-    fn line<V: Lanes>([g0, g1, g2]: [V; 3]) -> [V; 6] {
+    fn line(self, [g0, g1, g2]: [V; 3]) -> [V; 6] {
         let (near, far) = (g2.scale_add(NEAR_2, g0).scale(OF_NEAR), g2.scale_add(FAR_2, g0).scale(OF_FAR));
         [
             g0,
@@ -188,8 +194,9 @@ impl Planes<'_> {
     }
 
     #[inline(always)]
-    fn gather<V: Lanes, T: Transform<SIDE, 6>, const SIDE: usize>(
+    fn gather<V: Lanes, const SIDE: usize>(
         &mut self,
+        transform: impl Transform<V, SIDE, 6>,
         pictures: &[f32],
         tiling: Tiling,
         tiles: Range<usize>,
@@ -203,7 +210,7 @@ impl Planes<'_> {
                 let (from, to) = (pictures[channel..].as_ptr(), self.values[slot * channels + channel..].as_mut_ptr());
                 // SAFETY: the offsets lie inside the pictures, and the slot inside every plane.
                 unsafe {
-                    T::tile::<V>(
+                    transform.tile(
                         #[inline(always)]
                         |y, x| if offsets[y][x] == usize::MAX { ZEROS.as_ptr() } else { from.add(offsets[y][x]) },
                         #[inline(always)]
@@ -217,13 +224,13 @@ impl Planes<'_> {
 
 #[inline(always)]
 fn gather_input<V: Lanes>(planes: &mut Planes, pictures: &[f32], tiling: Tiling, tiles: Range<usize>) {
-    planes.gather::<V, Input, 6>(pictures, tiling, tiles);
+    planes.gather(Input(V::constants(OF_INPUT)), pictures, tiling, tiles);
 }
 
 #[inline(always)]
 fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tiling, tiles: Range<usize>) {
     let (channels, stride, mut outside) = (planes.channels, Planes::stride(planes.channels), [0.0; RUN]);
-    let outside = outside.as_mut_ptr();
+    let (outside, transform) = (outside.as_mut_ptr(), Output(V::constants(OF_OUTPUT)));
     assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
     for (slot, tile) in tiles.enumerate() {
         let offsets = tiling.offsets::<4>(tile, channels);
@@ -231,7 +238,7 @@ fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tilin
             let (from, to) = (planes.values[slot * channels + channel..].as_ptr(), pictures[channel..].as_mut_ptr());
             // SAFETY: the slot lies inside every plane, and the offsets inside the pictures.
             unsafe {
-                Output::tile::<V>(
+                transform.tile(
                     #[inline(always)]
                     |y, x| from.add((y * 6 + x) * stride),
                     #[inline(always)]
@@ -242,9 +249,12 @@ fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tilin
     }
 }
 
-/// Applies `T` across `FROM × FROM` consecutive matrices, and returns `TO × TO` of them.
+/// Applies a transform across `FROM × FROM` consecutive matrices, and returns `TO × TO` of them.
 #[inline(always)]
-fn transform_matrices<V: Lanes, T: Transform<FROM, TO>, const FROM: usize, const TO: usize>(from: &[f32]) -> Vec<f32> {
+fn transform_matrices<V: Lanes, const FROM: usize, const TO: usize>(
+    transform: impl Transform<V, FROM, TO>,
+    from: &[f32],
+) -> Vec<f32> {
     // A stretch of each matrix at a time: their starts often share a cache set.
     const STRETCH: usize = 4 * RUN;
     let length = from.len() / (FROM * FROM);
@@ -255,7 +265,7 @@ fn transform_matrices<V: Lanes, T: Transform<FROM, TO>, const FROM: usize, const
         for at in (0..stretch).step_by(run::<V>()) {
             // SAFETY: a matrix is whole runs, and the stage has a stretch for each point.
             unsafe {
-                T::tile::<V>(
+                transform.tile(
                     #[inline(always)]
                     |y, x| from.as_ptr().add((y * FROM + x) * length + start + at),
                     #[inline(always)]
@@ -274,7 +284,7 @@ fn transform_matrices<V: Lanes, T: Transform<FROM, TO>, const FROM: usize, const
 pub fn transform_filters(weight: &[f32]) -> Vec<f32> {
     #[inline(always)]
     fn transform<V: Lanes>(weight: &[f32]) -> Vec<f32> {
-        transform_matrices::<V, Filter, 3, 6>(weight)
+        transform_matrices::<V, 3, 6>(Filter, weight)
     }
     vectorised!(in_runs(weight.len() / 9), transform(weight))
 }
@@ -308,10 +318,11 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
     use super::matmul::Product;
 
     /// `A`
+    #[derive(Clone, Copy)]
     struct OutputAdjoint;
-    impl Transform<4, 6> for OutputAdjoint {
+    impl<V: Lanes> Transform<V, 4, 6> for OutputAdjoint {
         #[inline(always)]
-        fn line<V: Lanes>([y0, y1, y2, y3]: [V; 4]) -> [V; 6] {
+        fn line(self, [y0, y1, y2, y3]: [V; 4]) -> [V; 6] {
             let (near_even, near_odd) = (y2.scale_add(NEAR_2, y0), y3.scale_add(NEAR_2, y1));
             let (far_even, far_odd) = (y2.scale_add(FAR_2, y0), y3.scale_add(FAR_2, y1));
             [
@@ -326,10 +337,11 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
     }
 
     /// `Gᵀ`
+    #[derive(Clone, Copy)]
     struct FilterAdjoint;
-    impl Transform<6, 3> for FilterAdjoint {
+    impl<V: Lanes> Transform<V, 6, 3> for FilterAdjoint {
         #[inline(always)]
-        fn line<V: Lanes>([u0, u1, u2, u3, u4, u5]: [V; 6]) -> [V; 3] {
+        fn line(self, [u0, u1, u2, u3, u4, u5]: [V; 6]) -> [V; 3] {
             let (near, far) = (u1.add(u2).scale(OF_NEAR), u3.add(u4).scale(OF_FAR));
             [
                 u0.add(near).add(far),
@@ -341,12 +353,12 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
 
     #[inline(always)]
     fn gather_gradient<V: Lanes>(planes: &mut Planes, pictures: &[f32], tiling: Tiling, tiles: Range<usize>) {
-        planes.gather::<V, OutputAdjoint, 4>(pictures, tiling, tiles);
+        planes.gather::<V, 4>(OutputAdjoint, pictures, tiling, tiles);
     }
 
     #[inline(always)]
     fn untransform<V: Lanes>(filters: &[f32]) -> Vec<f32> {
-        transform_matrices::<V, FilterAdjoint, 6, 3>(filters)
+        transform_matrices::<V, 6, 3>(FilterAdjoint, filters)
     }
 
     let (tiling, outputs) = (Tiling { rows, height, width }, gradient.len() / (rows * height * width));
