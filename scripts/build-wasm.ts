@@ -13,8 +13,11 @@ const SCRIPTS = ['scripts/build-wasm.ts', 'scripts/prune-compiler.ts'];
 /** What every module depends on, besides the sources that the compiler reads. */
 const SETUP = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'rust-toolchain.toml', ...SCRIPTS];
 
-/** The kernels need level 3's unrolling, and say themselves what must be inlined. The rest needs only to be small. */
-const SPARING_INLINING = ['inline-threshold=15', 'inlinehint-threshold=60', 'unroll-runtime=false'].map(
+/**
+ * The kernels need level 3's unrolling, and say themselves what must be inlined. The rest needs only to be small.
+ * Strength reduction (LSR) forgets that a pointer cannot wrap, and each load's offset then costs an instruction.
+ */
+const CPU_FLAGS = ['inline-threshold=15', 'inlinehint-threshold=60', 'unroll-runtime=false', 'disable-lsr'].map(
   (flag) => `-Cllvm-args=-${flag}`,
 );
 
@@ -27,8 +30,8 @@ interface Module {
 }
 
 const MODULES: Module[] = [
-  { name: 'cpu', feature: 'cpu', optimisation: '3', flags: [...SPARING_INLINING, '-Ctarget-feature=+relaxed-simd'] },
-  { name: 'cpu-plain', feature: 'cpu', optimisation: '3', flags: SPARING_INLINING },
+  { name: 'cpu', feature: 'cpu', optimisation: '3', flags: [...CPU_FLAGS, '-Ctarget-feature=+relaxed-simd'] },
+  { name: 'cpu-plain', feature: 'cpu', optimisation: '3', flags: CPU_FLAGS },
   { name: 'webgpu', feature: 'gpu', optimisation: 'z' },
   { name: 'checks', feature: 'checks' },
 ];

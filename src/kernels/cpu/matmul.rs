@@ -115,19 +115,26 @@ fn band<V: Lanes, const ROWS: usize>(
 unsafe fn block<V: Lanes, const ROWS: usize, const VECTORS: usize>(
     product: Product,
     left: *const f32,
-    right: *const f32,
+    mut right: *const f32,
     output: *mut f32,
 ) -> usize {
     let (row_stride, depth_stride) = if product.transposed { (1, product.rows) } else { (product.depth, 1) };
     let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
     unsafe {
-        for inner in 0..product.depth {
+        // The wasm modules are built without strength reduction, so the pointers step by themselves.
+        let mut lefts = [left; ROWS];
+        for row in 1..ROWS {
+            lefts[row] = lefts[row - 1].add(row_stride);
+        }
+        for _ in 0..product.depth {
             let mut factors = [V::splat(0.0); VECTORS];
             for vector in 0..VECTORS {
-                factors[vector] = V::read(right.add(inner * product.panel + vector * V::COUNT));
+                factors[vector] = V::read(right.add(vector * V::COUNT));
             }
+            right = right.wrapping_add(product.panel);
             for row in 0..ROWS {
-                let scalar = V::splat(*left.add(row * row_stride + inner * depth_stride));
+                let scalar = V::splat(*lefts[row]);
+                lefts[row] = lefts[row].wrapping_add(depth_stride);
                 for vector in 0..VECTORS {
                     sums[row][vector] = scalar.mul_add(factors[vector], sums[row][vector]);
                 }

@@ -1,4 +1,4 @@
-//! The inner loop of the products that prepare their rows, `rounded` and `strassen`: four rows by eight columns.
+//! The inner loop of wasm's products by weights: four rows by eight columns.
 //!
 //! The rows are interleaved, as a *quartet*, so that one address serves all four. wasm spends an instruction on each.
 
@@ -60,5 +60,40 @@ pub unsafe fn add_product(
 pub unsafe fn write(block: Block, first: *mut f32, stride: usize) {
     for (row, sums) in block.iter().enumerate() {
         unsafe { first.add(row * stride).cast::<[Quad; 2]>().write_unaligned(*sums) };
+    }
+}
+
+/// The plain product. `left` is whole quartets of rows of whole vectors, and `right` is in panels.
+#[inline(never)]
+pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
+    assert!(right.len() == depth * columns && columns.is_multiple_of(PANEL));
+    for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
+        assert!(output.len() * depth >= rows.len() * columns);
+        with_room(rows.len() / ROWS, |quartets| {
+            for (rows, quartet) in rows.chunks_exact(ROWS * depth).zip(quartets.chunks_exact_mut(depth)) {
+                interleave(rows, depth, quartet);
+            }
+            for (index, panel) in right.chunks_exact(depth * PANEL).enumerate() {
+                let mut to = output[index * PANEL..].as_mut_ptr();
+                for quartet in quartets.chunks_exact(depth) {
+                    // SAFETY: the panel has a line for each column of the quartet, and the output each of its rows.
+                    unsafe { write(add_product(quartet, panel.as_ptr(), zeros(), Quad::mul_add), to, columns) };
+                    to = to.wrapping_add(ROWS * columns);
+                }
+            }
+        });
+    }
+}
+
+/// Fills a quartet from the start of four rows that are `stride` apart.
+#[inline(always)]
+pub fn interleave(rows: &[f32], stride: usize, quartet: &mut [Quad]) {
+    assert!(quartet.len().is_multiple_of(Quad::COUNT) && rows.len() >= (ROWS - 1) * stride + quartet.len());
+    let mut from = rows.as_ptr();
+    for square in quartet.as_chunks_mut().0 {
+        // SAFETY: each row is as long as the quartet.
+        let read = |row: usize| unsafe { Quad::read(from.add(row * stride)) };
+        *square = Quad::transpose([read(0), read(1), read(2), read(3)]);
+        from = from.wrapping_add(Quad::COUNT);
     }
 }

@@ -63,17 +63,12 @@ pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], outpu
 #[inline(never)]
 fn left_factors(band: &[f32], quartets: &mut [Quad]) {
     let half = quartets.len() / PRODUCTS;
-    assert!(half.is_multiple_of(Quad::COUNT) && band.len() == 4 * PAIRS * half);
-    // SAFETY: the band has four quarters of each pair, and each quarter and factor is `half` long, in whole vectors.
+    for (quarter, product) in [0, 1, 5, 4].into_iter().enumerate() {
+        quartets::interleave(&band[quarter * half..], 4 * half, &mut quartets[product * half..][..half]);
+    }
+    // SAFETY: each of the seven factors is `half` long.
     unsafe {
         let to = quartets.as_mut_ptr();
-        for at in (0..half / Quad::COUNT).map(|vector| vector * Quad::COUNT) {
-            for (quarter, product) in [(0, 0), (1, 1), (2, 5), (3, 4)] {
-                let read = |pair: usize| Quad::read(band.as_ptr().add((4 * pair + quarter) * half + at));
-                let square = Quad::transpose([read(0), read(1), read(2), read(3)]);
-                to.add(product * half + at).cast::<[Quad; 4]>().write(square);
-            }
-        }
         for at in 0..half {
             let factor = |product: usize| to.add(product * half + at);
             let (a11, a12, a21, a22) = (*factor(0), *factor(1), *factor(5), *factor(4));
