@@ -1,6 +1,8 @@
 //! What follows a convolution's linear part: modulation, bias, SiLU and the residual, in tight loops over one
 //! row, which is still in the cache.
 
+use std::ops::Range;
+
 use super::arrays::{Array, array};
 use super::exponential::Exponential;
 use super::lanes::{Lanes, vectorised};
@@ -90,20 +92,31 @@ fn affine<V: Lanes>(bias: &[f32], modulation: RowModulation, pixel: usize, chann
 #[inline(always)]
 fn finish<V: Lanes>(values: &mut [f32], biases: &[f32], activate: bool, residual: Option<&[f32]>) {
     assert!(biases.len().is_multiple_of(V::COUNT) && residual.is_none_or(|it| it.len() == values.len()));
-    let exponential = Exponential::new();
-    for (index, line) in values.chunks_exact_mut(biases.len()).enumerate() {
-        let residual = residual.map(|residual| residual[index * biases.len()..].as_ptr());
-        for at in (0..biases.len() / V::COUNT).map(|vector| vector * V::COUNT) {
-            // SAFETY: the line, the biases and the residual's line are all of one length, in whole vectors.
+    match (activate, residual) {
+        (false, None) => finish_as::<V, false, false>(values, biases, &[]),
+        (false, Some(residual)) => finish_as::<V, false, true>(values, biases, residual),
+        (true, None) => finish_as::<V, true, false>(values, biases, &[]),
+        (true, Some(residual)) => finish_as::<V, true, true>(values, biases, residual),
+    }
+}
+
+#[inline(always)]
+fn finish_as<V: Lanes, const ACTIVATES: bool, const ADDS: bool>(values: &mut [f32], biases: &[f32], residual: &[f32]) {
+    let (exponential, mut residual) = (Exponential::new(), residual.as_ptr());
+    for line in values.chunks_exact_mut(biases.len()) {
+        let (mut at, Range { start: mut bias, end }) = (line.as_mut_ptr(), biases.as_ptr_range());
+        while bias != end {
+            // SAFETY: `finish` checked that the biases are whole vectors, and the residual as long as the values.
             unsafe {
-                let mut value = V::read(line.as_ptr().add(at)).add(V::read(biases.as_ptr().add(at)));
-                if activate {
+                let mut value = V::read(at).add(V::read(bias));
+                if ACTIVATES {
                     value = exponential.silu(value);
                 }
-                if let Some(residual) = residual {
-                    value = value.add(V::read(residual.add(at)));
+                if ADDS {
+                    (value, residual) = (value.add(V::read(residual)), residual.add(V::COUNT));
                 }
-                value.write(line.as_mut_ptr().add(at));
+                value.write(at);
+                (at, bias) = (at.add(V::COUNT), bias.add(V::COUNT));
             }
         }
     }

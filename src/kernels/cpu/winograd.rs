@@ -170,27 +170,25 @@ impl Tiling {
 /// The planes of one batch of tiles.
 struct Planes<'a> {
     values: &'a mut [f32],
+    stride: usize,
     channels: usize,
 }
 
-impl Planes<'_> {
-    /// One cache line more than a plane needs, so that a tile's points fall in different cache sets.
-    fn stride(channels: usize) -> usize {
-        BATCH * channels + 16
-    }
+/// Lends room for some planes of up to so many channels, and gives their stride.
+fn with_room(planes: usize, channels: usize, work: impl FnOnce(&mut [f32], usize)) {
+    // One cache line more than a plane needs, so that a tile's points fall in different cache sets.
+    let stride = BATCH * channels + RUN;
+    SCRATCH.with_borrow_mut(|scratch| {
+        scratch.resize(scratch.len().max(planes * stride + RUN), 0.0);
+        let aligned = scratch.as_ptr().align_offset(RUN * size_of::<f32>());
+        work(&mut scratch[aligned..], stride);
+    });
+}
 
-    fn with_two(first: usize, second: usize, work: impl FnOnce(Planes, Planes)) {
-        SCRATCH.with_borrow_mut(|scratch| {
-            let lengths = [first, second].map(|channels| PLANES * Self::stride(channels));
-            scratch.resize(scratch.len().max(lengths[0] + lengths[1] + 16), 0.0);
-            let aligned = scratch.as_ptr().align_offset(64);
-            let (head, tail) = scratch[aligned..].split_at_mut(lengths[0]);
-            work(Planes { values: head, channels: first }, Planes { values: tail, channels: second });
-        });
-    }
-
-    fn plane(&mut self, plane: usize) -> &mut [f32] {
-        &mut self.values[plane * Self::stride(self.channels)..]
+impl<'a> Planes<'a> {
+    fn new(values: &'a mut [f32], stride: usize, channels: usize) -> Self {
+        assert!(stride >= BATCH * channels && values.len() >= PLANES * stride);
+        Self { values, stride, channels }
     }
 
     #[inline(always)]
@@ -202,7 +200,7 @@ impl Planes<'_> {
         tiles: Range<usize>,
     ) {
         static ZEROS: [f32; RUN] = [0.0; RUN];
-        let (channels, stride) = (self.channels, Self::stride(self.channels));
+        let (channels, stride) = (self.channels, self.stride);
         assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
         for (slot, tile) in tiles.enumerate() {
             let offsets = tiling.offsets::<SIDE>(tile, channels);
@@ -229,7 +227,7 @@ fn gather_input<V: Lanes>(planes: &mut Planes, pictures: &[f32], tiling: Tiling,
 
 #[inline(always)]
 fn scatter_output<V: Lanes>(planes: &Planes, pictures: &mut [f32], tiling: Tiling, tiles: Range<usize>) {
-    let (channels, stride, mut outside) = (planes.channels, Planes::stride(planes.channels), [0.0; RUN]);
+    let (channels, stride, mut outside) = (planes.channels, planes.stride, [0.0; RUN]);
     let (outside, transform) = (outside.as_mut_ptr(), Output(V::constants(OF_OUTPUT)));
     assert!(pictures.len() >= tiling.rows * tiling.height * tiling.width * channels && tiles.len() <= BATCH);
     for (slot, tile) in tiles.enumerate() {
@@ -299,14 +297,17 @@ pub fn grains() -> [f32; PLANES] {
 pub fn convolve(input: &[f32], [rows, height, width, inputs]: [usize; 4], filters: &[f32], outputs: usize) -> Vec<f32> {
     let tiling = Tiling { rows, height, width };
     let mut output = vec![0.0; rows * height * width * outputs];
-    Planes::with_two(inputs, outputs, |mut data, mut products| {
+    // Each plane's product takes the place of the plane before it, which is still in the cache.
+    with_room(1 + PLANES, inputs.max(outputs), |room, stride| {
         for tiles in tiling.batches() {
-            vectorised!(in_runs(inputs), gather_input(&mut data, input, tiling, tiles.clone()));
+            let data = &mut Planes::new(&mut room[stride..], stride, inputs);
+            vectorised!(in_runs(inputs), gather_input(data, input, tiling, tiles.clone()));
             for (plane, filter) in filters.chunks_exact(filters.len() / PLANES).enumerate() {
-                let rows = &data.plane(plane)[..tiles.len() * inputs];
-                apply_weights(rows, [inputs, outputs], filter, products.plane(plane));
+                let (products, rows) = room[plane * stride..].split_at_mut(stride);
+                apply_weights(&rows[..tiles.len() * inputs], [inputs, outputs], filter, products);
             }
-            vectorised!(in_runs(outputs), scatter_output(&products, &mut output, tiling, tiles.clone()));
+            let products = &Planes::new(room, stride, outputs);
+            vectorised!(in_runs(outputs), scatter_output(products, &mut output, tiling, tiles.clone()));
         }
     });
     output
@@ -363,14 +364,16 @@ pub fn weight_gradient(input: &[f32], [rows, height, width, inputs]: [usize; 4],
 
     let (tiling, outputs) = (Tiling { rows, height, width }, gradient.len() / (rows * height * width));
     let mut filters = vec![0.0; PLANES * inputs * outputs];
-    Planes::with_two(inputs, outputs, |mut data, mut errors| {
+    with_room(2 * PLANES, inputs.max(outputs), |room, stride| {
+        let (data, errors) = room.split_at_mut(PLANES * stride);
+        let (mut data, mut errors) = (Planes::new(data, stride, inputs), Planes::new(errors, stride, outputs));
         for tiles in tiling.batches() {
             vectorised!(in_runs(inputs), gather_input(&mut data, input, tiling, tiles.clone()));
             vectorised!(in_runs(outputs), gather_gradient(&mut errors, gradient, tiling, tiles.clone()));
             for (plane, filter) in filters.chunks_exact_mut(inputs * outputs).enumerate() {
                 Product::summing_outer(inputs, tiles.len(), outputs).run(
-                    data.plane(plane),
-                    errors.plane(plane),
+                    &data.values[plane * stride..],
+                    &errors.values[plane * stride..],
                     filter,
                 );
             }
