@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 
+import type { Gpu } from '../scripts/browsers.ts';
 import type { Backend } from '../www/api/types.ts';
 import { CONCEPT_COUNTS, OBJECTS } from '../www/bench/workload.ts';
 import { nameOf, PEER_SETUPS, type PeerSetup } from './peer/setups.ts';
@@ -15,7 +16,7 @@ export interface Options {
   concepts: number[];
   /** Each part has its own default. */
   rounds?: number;
-  gpu: 'software' | 'hardware';
+  gpu: Gpu;
   peers: Record<Backend, PeerSetup>;
 }
 

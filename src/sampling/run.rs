@@ -195,7 +195,7 @@ impl Run {
     /// Predicts at `sigma` and moves the samples. Returns the predictions and their composition.
     fn advance(&mut self, sigma: f32, mix: solver::Mix) -> (Tensor<4>, Tensor<4>) {
         let Prediction { denoised: predictions, logits } = match self.denoiser.as_tiled().zip(self.gathered.take()) {
-            Some((tiled, windows)) => tiled.join_windows(&windows),
+            Some((tiled, windows)) => tiled.join_windows(windows),
             None => self.denoiser.denoise(&self.samples, sigma, self.composition.reads_head()),
         };
         if !self.guide.choices.is_empty() {

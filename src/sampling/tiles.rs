@@ -106,17 +106,22 @@ impl Canvas {
     /// Joins what is known of each window, `[rows, height, width, channels]`, from batches of them in their order.
     pub fn join(&self, kernels: &dyn Kernels, rows: &[Vec<Tensor<4>>], operation: PaneOperation) -> Tensor<4> {
         let along =
-            |axis: usize, parts: &[Tensor<4>]| kernels.panes(&stack(kernels, parts), self.panes[axis], operation);
+            |axis: usize, parts: &[Tensor<4>]| on_panes(kernels, &stack(kernels, parts), self.panes[axis], operation);
         along(0, &rows.iter().map(|batches| along(1, batches)).collect::<Vec<_>>())
     }
 
     /// Each row of windows of the samples, as panes.
     pub fn cut<'a>(&self, kernels: &'a dyn Kernels, samples: &Tensor<4>) -> impl Iterator<Item = Tensor<4>> + use<'a> {
         let ([down, across], count) = (self.panes, samples.dims()[0]);
-        let bands = kernels.panes(samples, down, PaneOperation::Cut);
+        let bands = on_panes(kernels, samples, down, PaneOperation::Cut);
         let band = move |row: usize| kernels.rows(&bands, row * count..(row + 1) * count);
-        (0..down.count).map(move |row| kernels.panes(&band(row), across, PaneOperation::Cut))
+        (0..down.count).map(move |row| on_panes(kernels, &band(row), across, PaneOperation::Cut))
     }
+}
+
+/// One pane is the whole of its axis.
+fn on_panes(kernels: &dyn Kernels, input: &Tensor<4>, panes: Panes, operation: PaneOperation) -> Tensor<4> {
+    if panes.count == 1 { input.clone() } else { kernels.panes(input, panes, operation) }
 }
 
 /// By halves, so that no value is copied more than a few times.
@@ -214,17 +219,18 @@ impl Tiled {
     }
 
     /// The rest of `denoise`, from the predictions of all the windows.
-    pub fn join_windows(&self, WindowPredictions { denoised, logits }: &WindowPredictions) -> Prediction {
-        let [down, across] = self.canvas.panes;
-        let row_of = |all: &[f32], row: usize, [height, width, channels]: [usize; 3]| {
-            let values = all[row * (all.len() / down.count)..][..all.len() / down.count].to_vec();
-            let dims = [values.len() / (height * width * channels), height, width, channels];
-            self.kernels().upload(values, dims)
+    pub fn join_windows(&self, WindowPredictions { denoised, logits }: WindowPredictions) -> Prediction {
+        let ([down, across], kernels) = (self.canvas.panes, self.kernels());
+        let rows_of = |values: Vec<f32>, [height, width, channels]: [usize; 3]| {
+            let each = values.len() / (down.count * height * width * channels);
+            let all = kernels.upload(values, [down.count * each, height, width, channels]);
+            move |row: usize| {
+                if down.count == 1 { all.clone() } else { kernels.rows(&all, row * each..(row + 1) * each) }
+            }
         };
-        let predicted = |row| Prediction {
-            denoised: row_of(denoised, row, [down.size, across.size, self.shape()[2]]),
-            logits: (!logits.is_empty()).then(|| row_of(logits, row, [1, 1, 4])),
-        };
+        let denoised = rows_of(denoised, [down.size, across.size, self.shape()[2]]);
+        let logits = (!logits.is_empty()).then(|| rows_of(logits, [1, 1, 4]));
+        let predicted = |row| Prediction { denoised: denoised(row), logits: logits.as_ref().map(|of| of(row)) };
         self.join((0..down.count).map(|row| vec![predicted(row)]).collect())
     }
 }
