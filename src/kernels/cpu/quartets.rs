@@ -97,3 +97,24 @@ pub fn interleave(rows: &[f32], stride: usize, quartet: &mut [Quad]) {
         from = from.wrapping_add(Quad::COUNT);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::cpu::matmul::{Product, swap_axes};
+    use crate::random::Random;
+
+    /// Small whole numbers add and multiply exactly, fused or not.
+    #[test]
+    fn it_is_the_plain_product_over_several_batches() {
+        let random = &mut Random::new(&[1]);
+        for (rows, depth, columns) in [(4, 4, 8), (24, 96, 16), (52, 132, 40)] {
+            let mut draw = |count: usize| (0..count).map(|_| (9.0 * random.normal()).round()).collect::<Vec<_>>();
+            let (left, right) = (draw(rows * depth), draw(depth * columns));
+            let [mut expected, mut actual] = [(); 2].map(|()| vec![f32::NAN; rows * columns]);
+            Product::new(rows, depth, columns).run(&left, &right, &mut expected);
+            multiply(&left, [depth, columns], &swap_axes(&right, depth, columns / PANEL, PANEL), &mut actual);
+            assert_eq!(actual, expected, "{rows} by {depth} by {columns}");
+        }
+    }
+}
