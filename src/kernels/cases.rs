@@ -191,7 +191,7 @@ impl RecallCase {
     }
 }
 
-/// Three conditions serve two pictures: one of blanks alone, one of a word and blanks, and one of many words.
+/// Four conditions serve two pictures: blanks alone, one word, several, and too many to merge beforehand.
 fn cross_attention_case(kernels: &dyn Kernels, [height, across, width]: [usize; 3]) -> Tensor<4> {
     const TOKENS: usize = 15;
     let (random, shape) = (&mut Random::new(&[10]), ConvShape { window: Window::Point, inputs: width, outputs: width });
