@@ -95,7 +95,7 @@ pub trait Kernels {
 
     /// Readies a context for `cross_attend` with this merge.
     fn tokens(&self, context: Tensor<4>, _merge: &Conv) -> Tokens {
-        Tokens { context, merged: Vec::new() }
+        Tokens { merged: vec![None; context.dims()[0]], context }
     }
 
     /// `input + merge(attend(query(input), context))`, with cosine attention.

@@ -27,7 +27,7 @@ pub fn cross_attend(kernels: &dyn Kernels, input: &Tensor<4>, tokens: &Tokens, l
     let (count, heads, shape) = (height * across, width / HEAD_WIDTH, AttentionShape::cosine(width));
     let (sources, mut output) = (array(context), array(input).values().to_vec());
     for source in 0..sources.dims[0] {
-        let few = tokens.merged.get(source).and_then(Option::as_ref).map(array).map(|merged| {
+        let few = tokens.merged[source].as_ref().map(array).map(|merged| {
             let copies = sources.dims[2] - merged.dims[2];
             (Context::new(sources.row(source), 2 * width, copies, shape), merged)
         });

@@ -3,16 +3,24 @@
 use std::borrow::Cow;
 
 use super::lanes::{Lanes, vectorised};
+use super::quartets;
 
 /// Columns in a panel of large weights: those of the widest block of sums.
-const PANEL: usize = if cfg!(target_arch = "x86_64") { 64 } else { 8 };
+const PANEL: usize = cfg_select! {
+    target_arch = "x86_64" => 64,
+    target_arch = "wasm32" => quartets::PANEL,
+    _ => 8,
+};
 
 /// Values in the smallest matrix that is packed. Training packs at each use, and the browser only once.
 const PACKED_FROM: usize = if cfg!(target_arch = "wasm32") { 1 << 11 } else { 1 << 14 };
 
 /// A panel is read in order, which the processor foresees, and stays in the first cache while every row goes by.
 fn has_panels(depth: usize, columns: usize) -> bool {
-    depth * columns >= PACKED_FROM && columns > PANEL && columns.is_multiple_of(PANEL)
+    depth * columns >= PACKED_FROM
+        && columns > PANEL
+        && columns.is_multiple_of(PANEL)
+        && quartets::suits(depth, columns)
 }
 
 /// Lays out consecutive matrices for [`Product::by_weights`]. A large one is cut into panels of a few columns.
@@ -167,6 +175,7 @@ pub fn swap_axes(values: &[f32], outer: usize, inner: usize, run: usize) -> Vec<
         swapped.into_flattened()
     }
     match run {
+        4 => swap::<4>(values, outer, inner, 4),
         8 => swap::<8>(values, outer, inner, 8),
         12 => swap::<12>(values, outer, inner, 12),
         24 => swap::<24>(values, outer, inner, 24),

@@ -111,8 +111,11 @@ impl Kernels for Simd {
     }
 
     fn rows(&self, all: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
-        let (all, [_, height, width, channels]) = (array(all), all.dims());
-        let length = height * width * channels;
+        let [count, height, width, channels] = all.dims();
+        if rows.len() == count {
+            return all.clone();
+        }
+        let (all, length) = (array(all), height * width * channels);
         tensor(all.values()[rows.start * length..rows.end * length].to_vec(), [rows.len(), height, width, channels])
     }
 

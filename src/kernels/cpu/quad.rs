@@ -55,13 +55,6 @@ mod target {
             ]
         }
 
-        /// The greatest lane, in every lane.
-        #[inline(always)]
-        pub fn greatest(self) -> Self {
-            let halves = self.max(Self(i32x4_shuffle::<2, 3, 0, 1>(self.0, self.0)));
-            halves.max(Self(i32x4_shuffle::<1, 0, 3, 2>(halves.0, halves.0)))
-        }
-
         /// The lowest 16 bits of each lane, under those of `high`.
         #[inline(always)]
         pub fn pair_with(self, high: Self) -> Self {
@@ -126,10 +119,6 @@ mod target {
         #[inline(always)]
         pub fn transpose(square: [Self; 4]) -> [Self; 4] {
             from_fn(|line| Self(square.map(|quad| quad.0[line])))
-        }
-
-        pub fn greatest(self) -> Self {
-            Self::splat(self.0.into_iter().fold(f32::MIN, f32::max))
         }
 
         pub fn pair_with(self, high: Self) -> Self {

@@ -1,6 +1,6 @@
-//! The inner loop of wasm's products by weights: four rows by eight columns.
+//! The inner loops of wasm's products by weights, which hold eight vectors of sums.
 //!
-//! The rows are interleaved, as a *quartet*, so that one address serves all four. wasm spends an instruction on each.
+//! Four rows are interleaved, as a *quartet*, so that one address serves all four. wasm spends an instruction on each.
 
 use std::cell::RefCell;
 
@@ -8,7 +8,8 @@ use super::lanes::Lanes;
 use super::quad::Quad;
 
 pub const ROWS: usize = Quad::COUNT;
-pub const PANEL: usize = 2 * Quad::COUNT;
+/// Columns in a panel of weights. So few are used up slowly and steadily, and memory keeps pace with the arithmetic.
+pub const PANEL: usize = Quad::COUNT;
 /// Rows interleaved at a time, which stay in the first cache while every panel goes by.
 pub const BATCH: usize = 6 * ROWS;
 
@@ -32,69 +33,141 @@ pub fn zeros() -> Block {
     [[Quad::splat(0.0); 2]; ROWS]
 }
 
-/// Adds a product to `sums`, where `multiply_add` takes a value of a row, half a line of the panel, and their sum so far.
+/// Vectors that are `step` apart.
+#[derive(Clone, Copy)]
+pub struct Strided {
+    pub first: *const f32,
+    pub step: usize,
+}
+
+/// Adds to `sums` each lane of `scalars` times each of two vectors, the second `gap` vectors after the first.
 ///
-/// `panel` must have a line for each vector of the quartet.
+/// Both must have `depth` steps, and at least one.
 #[inline(always)]
 pub unsafe fn add_product(
-    quartet: &[Quad],
-    mut panel: *const f32,
+    depth: usize,
+    scalars: Strided,
+    (vectors, gap): (Strided, usize),
     mut sums: Block,
     multiply_add: impl Fn(Quad, Quad, Quad) -> Quad,
 ) -> Block {
-    for column in quartet {
+    let (mut scalar, mut vector) = (scalars.first, vectors.first);
+    let end = scalar.wrapping_add(depth * scalars.step * Quad::COUNT);
+    loop {
         unsafe {
-            let [low, high] = panel.cast::<[Quad; 2]>().read_unaligned();
-            panel = panel.add(PANEL);
-            for (row, sums) in sums.iter_mut().enumerate() {
-                let value = Quad::splat(*std::ptr::from_ref(column).cast::<f32>().add(row));
+            let (low, high) = (Quad::read(vector), Quad::read(vector.add(gap * Quad::COUNT)));
+            for (lane, sums) in sums.iter_mut().enumerate() {
+                let value = Quad::splat(*scalar.add(lane));
                 *sums = [multiply_add(value, low, sums[0]), multiply_add(value, high, sums[1])];
             }
         }
-    }
-    sums
-}
-
-/// There must be room for each row of the block, `stride` after the one before.
-#[inline(always)]
-pub unsafe fn write(block: Block, first: *mut f32, stride: usize) {
-    for (row, sums) in block.iter().enumerate() {
-        unsafe { first.add(row * stride).cast::<[Quad; 2]>().write_unaligned(*sums) };
+        scalar = scalar.wrapping_add(scalars.step * Quad::COUNT);
+        vector = vector.wrapping_add(vectors.step * Quad::COUNT);
+        if scalar == end {
+            return sums;
+        }
     }
 }
 
-/// The plain product. `left` is whole quartets of rows of whole vectors, and `right` is in panels.
-#[inline(never)]
-pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
-    assert!(right.len() == depth * columns && columns.is_multiple_of(PANEL));
-    for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
-        assert!(output.len() * depth >= rows.len() * columns);
-        with_room(rows.len() / ROWS, |quartets| {
-            for (rows, quartet) in rows.chunks_exact(ROWS * depth).zip(quartets.chunks_exact_mut(depth)) {
-                interleave(rows, depth, quartet);
+/// A batch of rows, as quartets that are interleaved again in twos. The last may have no partner.
+pub struct Octets<'a> {
+    vectors: &'a mut [Quad],
+    rows: usize,
+    depth: usize,
+}
+
+impl Octets<'_> {
+    #[inline(always)]
+    pub fn with_room(rows: usize, depth: usize, work: impl FnOnce(&mut Octets)) {
+        assert!(rows.is_multiple_of(ROWS) && depth > 0 && depth.is_multiple_of(Quad::COUNT));
+        with_room(rows.div_ceil(2 * ROWS) * 2 * depth, |vectors| work(&mut Octets { vectors, rows, depth }));
+    }
+
+    /// Sets one quartet. `read(row, square)` gives each vector of each of its rows.
+    #[inline(always)]
+    pub fn fill(&mut self, quartet: usize, read: impl Fn(usize, usize) -> Quad) {
+        let octet = &mut self.vectors[quartet / 2 * 2 * self.depth..][..2 * self.depth];
+        let mut to = octet[quartet % 2..].as_mut_ptr();
+        for square in 0..self.depth / Quad::COUNT {
+            let columns = Quad::transpose([read(0, square), read(1, square), read(2, square), read(3, square)]);
+            for (column, vector) in columns.iter().enumerate() {
+                // SAFETY: the octet has two vectors for each column.
+                unsafe { to.add(2 * column).write(*vector) };
             }
-            for (index, panel) in right.chunks_exact(depth * PANEL).enumerate() {
-                let mut to = output[index * PANEL..].as_mut_ptr();
-                for quartet in quartets.chunks_exact(depth) {
-                    // SAFETY: the panel has a line for each column of the quartet, and the output each of its rows.
-                    unsafe { write(add_product(quartet, panel.as_ptr(), zeros(), Quad::mul_add), to, columns) };
-                    to = to.wrapping_add(ROWS * columns);
+            to = to.wrapping_add(2 * Quad::COUNT);
+        }
+    }
+
+    /// Multiplies by an even number of panels, each of which has `HEADER` lines before its weights.
+    /// `finish(sums, row, panel)` makes the output of one row and one panel.
+    #[inline(always)]
+    pub fn multiply<const HEADER: usize>(
+        &self,
+        panels: &[f32],
+        output: &mut [f32],
+        multiply_add: impl Fn(Quad, Quad, Quad) -> Quad + Copy,
+        finish: impl Fn(Quad, usize, *const f32) -> Quad,
+    ) {
+        let (rows, depth, lines) = (self.rows, self.depth, HEADER + self.depth);
+        let (columns, paired) = (panels.len() / lines, rows / (2 * ROWS) * 2 * ROWS);
+        assert!(columns.is_multiple_of(2 * PANEL) && output.len() >= rows * columns);
+        let (left, output, half) = (self.vectors.as_ptr().cast::<f32>(), output.as_mut_ptr(), columns / 2);
+        // SAFETY: each octet and each panel has `depth` steps, and the output has each row and each column.
+        unsafe {
+            let from_row = |row: usize| Strided { first: left.add(row * depth), step: 2 };
+            for column in (0..columns / PANEL).map(|panel| panel * PANEL) {
+                let panel = panels.as_ptr().add(column * lines);
+                let weights = Strided { first: panel.add(HEADER * PANEL), step: 1 };
+                let (mut first, mut to) = (0, output.add(column));
+                while first != paired {
+                    let [a, b, c, d] = add_product(depth, weights, (from_row(first), 1), zeros(), multiply_add);
+                    for quartet in 0..2 {
+                        for sums in &Quad::transpose([a[quartet], b[quartet], c[quartet], d[quartet]]) {
+                            finish(*sums, first, panel).write(to);
+                            (first, to) = (first + 1, to.wrapping_add(columns));
+                        }
+                    }
+                }
+                // A quartet by itself needs two panels. The processor foresees two runs of reads only if they are far apart.
+                if paired < rows && column >= half {
+                    let partner = panel.sub(half * lines);
+                    let both = (Strided { first: partner.add(HEADER * PANEL), step: 1 }, half / PANEL * lines);
+                    for [low, high] in &add_product(depth, from_row(paired), both, zeros(), multiply_add) {
+                        finish(*low, first, partner).write(to.sub(half));
+                        finish(*high, first, panel).write(to);
+                        (first, to) = (first + 1, to.wrapping_add(columns));
+                    }
                 }
             }
-        });
+        }
     }
 }
 
-/// Fills a quartet from the start of four rows that are `stride` apart.
-#[inline(always)]
-pub fn interleave(rows: &[f32], stride: usize, quartet: &mut [Quad]) {
-    assert!(quartet.len().is_multiple_of(Quad::COUNT) && rows.len() >= (ROWS - 1) * stride + quartet.len());
-    let mut from = rows.as_ptr();
-    for square in quartet.as_chunks_mut().0 {
-        // SAFETY: each row is as long as the quartet.
-        let read = |row: usize| unsafe { Quad::read(from.add(row * stride)) };
-        *square = Quad::transpose([read(0), read(1), read(2), read(3)]);
-        from = from.wrapping_add(Quad::COUNT);
+pub fn suits(depth: usize, columns: usize) -> bool {
+    depth.is_multiple_of(Quad::COUNT) && columns.is_multiple_of(2 * PANEL)
+}
+
+/// The plain product. `left` is whole quartets of rows, and `right` is in panels.
+#[inline(never)]
+pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
+    assert!(right.len() == depth * columns);
+    for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
+        Octets::with_room(rows.len() / depth, depth, |octets| {
+            for (quartet, rows) in rows.chunks_exact(ROWS * depth).enumerate() {
+                // SAFETY: each of the four rows is whole vectors.
+                let read = |row: usize, square: usize| unsafe {
+                    Quad::read(rows.as_ptr().add(row * depth + square * Quad::COUNT))
+                };
+                octets.fill(quartet, read);
+            }
+            octets.multiply::<0>(
+                right,
+                output,
+                Quad::mul_add,
+                #[inline(always)]
+                |sums, _, _| sums,
+            );
+        });
     }
 }
 
@@ -108,7 +181,7 @@ mod tests {
     #[test]
     fn it_is_the_plain_product_over_several_batches() {
         let random = &mut Random::new(&[1]);
-        for (rows, depth, columns) in [(4, 4, 8), (24, 96, 16), (52, 132, 40)] {
+        for (rows, depth, columns) in [(4, 4, 8), (8, 8, 8), (12, 4, 24), (24, 96, 16), (52, 132, 40)] {
             let mut draw = |count: usize| (0..count).map(|_| (9.0 * random.normal()).round()).collect::<Vec<_>>();
             let (left, right) = (draw(rows * depth), draw(depth * columns));
             let [mut expected, mut actual] = [(); 2].map(|()| vec![f32::NAN; rows * columns]);

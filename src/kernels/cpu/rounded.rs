@@ -9,10 +9,13 @@ use std::hint::black_box;
 use super::lanes::Lanes;
 use super::matmul::Product;
 use super::quad::Quad;
-use super::quartets::{self, BATCH, PANEL, ROWS};
+use super::quartets::{self, BATCH, Octets, PANEL, ROWS};
 
 /// A shallower product gains less than its rounding costs.
 const LEAST_DEPTH: usize = 32;
+
+/// Values of a row that become one vector of pairs.
+const LINE: usize = 2 * Quad::COUNT;
 
 const LARGEST: f32 = i16::MAX as f32;
 /// The longest that a row and a column may be. Their product is under 2³¹, with room for the rounding, so by
@@ -28,7 +31,7 @@ thread_local! {
 }
 
 pub fn suits(depth: usize, columns: usize) -> bool {
-    depth >= LEAST_DEPTH && depth.is_multiple_of(PANEL) && columns.is_multiple_of(PANEL)
+    depth >= LEAST_DEPTH && depth.is_multiple_of(LINE) && quartets::suits(depth / 2, columns)
 }
 
 /// What rounding needs, made before its loops.
@@ -69,7 +72,7 @@ impl Rounder {
 }
 
 #[inline(always)]
-fn halves(line: &[f32; PANEL]) -> [Quad; 2] {
+fn halves(line: &[f32; LINE]) -> [Quad; 2] {
     [Quad::load(line, 0), Quad::load(line, Quad::COUNT)]
 }
 
@@ -87,14 +90,14 @@ pub fn pack(matrices: &[f32], depth: usize, columns: usize, grains: &[f32]) -> V
     let (width, length) = (Product::by_weights(0, depth, columns).panel, (1 + depth / 2) * PANEL);
     let rounder = Rounder::new(COLUMN_LENGTH.powi(2));
     let mut packed = vec![0.0; grains.len() * columns / PANEL * length];
-    for first in (0..columns).step_by(Quad::COUNT) {
+    for first in (0..columns).step_by(PANEL) {
         let start = |column: usize, line: usize| (column / width * depth + line) * width + column % width;
         let of_first: [f32; Quad::COUNT] = std::array::from_fn(|lane| {
             (0..LEAST_DEPTH).map(|line| matrices[start(first, line) + lane].abs()).fold(0.0, common_divisor)
         });
         for (matrix, grain) in grains.iter().enumerate() {
             let column = matrix * columns + first;
-            let (from, to) = (&matrices[start(column, 0)..], &mut packed[column / PANEL * length + column % PANEL..]);
+            let (from, to) = (&matrices[start(column, 0)..], &mut packed[column / PANEL * length..]);
             // As in a row, which pairs each vector with the next.
             let lows = (0..depth / 2).map(|pair| pair + pair / Quad::COUNT * Quad::COUNT);
             let pairs = lows.map(|low| [Quad::load(from, low * width), Quad::load(from, (low + Quad::COUNT) * width)]);
@@ -113,51 +116,47 @@ pub fn pack(matrices: &[f32], depth: usize, columns: usize, grains: &[f32]) -> V
     packed
 }
 
-/// Rounds whole quartets of rows, of `lines` lines each, and sets every lane of each row's unit.
+/// Rounds whole quartets of rows, of `lines` lines each, and sets each row's unit.
 #[inline(never)]
-fn round_rows(rows: &[[f32; PANEL]], lines: usize, quartets: &mut [[Quad; ROWS]], units: &mut [Quad]) {
+fn round_rows(rows: &[[f32; LINE]], lines: usize, octets: &mut Octets, units: &mut [f32; BATCH]) {
     let (rounder, [one]) = (Rounder::new(ROW_LENGTH.powi(2) / Quad::COUNT as f32), Quad::constants([1.0]));
-    for (row, unit) in rows.chunks_exact(lines).zip(&mut *units) {
-        *unit = rounder.squared_unit(row.iter().map(halves)).greatest().sqrt();
+    let (mut squares, mut scales) = ([one; BATCH], [[0.0; ROWS]; BATCH / ROWS]);
+    for (row, square) in rows.chunks_exact(lines).zip(&mut squares) {
+        *square = rounder.squared_unit(row.iter().map(halves));
     }
-    let blocks = rows.chunks_exact(ROWS * lines).zip(quartets.chunks_exact_mut(lines));
-    for ((rows, quartet), &[a, b, c, d]) in blocks.zip(units.as_chunks().0) {
-        let scales = [one.div(a), one.div(b), one.div(c), one.div(d)];
-        for (line, square) in quartet.iter_mut().enumerate() {
-            // SAFETY: each of the four rows has this line.
-            let round =
-                |row: usize| rounder.round(halves(unsafe { rows.get_unchecked(row * lines + line) }), scales[row]);
-            *square = Quad::transpose([round(0), round(1), round(2), round(3)]);
-        }
+    for (quartet, scales) in scales.iter_mut().enumerate().take(rows.len() / (ROWS * lines)) {
+        let [a, b, c, d] = Quad::transpose(squares.as_chunks().0[quartet]);
+        let unit = a.max(b).max(c.max(d)).sqrt();
+        unit.store(units, quartet * ROWS);
+        one.div(unit).store(scales, 0);
+    }
+    for (quartet, (rows, &[a, b, c, d])) in rows.chunks_exact(ROWS * lines).zip(&scales).enumerate() {
+        let scales = [Quad::splat(a), Quad::splat(b), Quad::splat(c), Quad::splat(d)];
+        // SAFETY: each of the four rows has a line for each square of pairs.
+        octets.fill(
+            quartet,
+            #[inline(always)]
+            |row, line| rounder.round(halves(unsafe { rows.get_unchecked(row * lines + line) }), scales[row]),
+        );
     }
 }
 
 /// `left` is whole quartets of rows of `depth` floats, and `right` one matrix from [`pack`].
 #[inline(never)]
 pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
-    let (pairs, mut units) = (depth / 2, [Quad::splat(0.0); BATCH]);
+    let (pairs, mut units) = (depth / 2, [0.0; BATCH]);
     assert!(right.len() == (1 + pairs) * columns);
     for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
-        let units = &mut units[..rows.len() / depth];
-        assert!(output.len() >= units.len() * columns);
-        quartets::with_room(units.len() / ROWS * pairs, |quartets| {
-            round_rows(rows.as_chunks().0, depth / PANEL, quartets.as_chunks_mut().0, units);
-            for (index, panel) in right.chunks_exact((1 + pairs) * PANEL).enumerate() {
-                let mut to = output[index * PANEL..].as_mut_ptr();
-                for (quartet, units) in quartets.chunks_exact(pairs).zip(units.as_chunks::<ROWS>().0) {
-                    // SAFETY: the panel has a line for each pair, and the output a row for each unit.
-                    unsafe {
-                        let (first, zeros) = (panel.as_ptr(), quartets::zeros());
-                        let mut block = quartets::add_product(quartet, first.add(PANEL), zeros, Quad::dot_add);
-                        let [low, high] = first.cast::<[Quad; 2]>().read_unaligned();
-                        for (sums, &unit) in block.iter_mut().zip(units) {
-                            *sums = [sums[0].to_floats().mul(unit).mul(low), sums[1].to_floats().mul(unit).mul(high)];
-                        }
-                        quartets::write(block, to, columns);
-                        to = to.wrapping_add(ROWS * columns);
-                    }
-                }
-            }
+        Octets::with_room(rows.len() / depth, pairs, |octets| {
+            round_rows(rows.as_chunks().0, depth / LINE, octets, &mut units);
+            // SAFETY: a batch has no more rows than there are units, and a panel starts with its columns' units.
+            octets.multiply::<1>(
+                right,
+                output,
+                Quad::dot_add,
+                #[inline(always)]
+                |sums, row, panel| unsafe { sums.to_floats().scale(*units.get_unchecked(row)).mul(Quad::read(panel)) },
+            );
         });
     }
 }
@@ -212,8 +211,9 @@ mod tests {
         let level = |at: usize| (7.0 * random.normal()).round() * half::f16::from_f32(0.01 + (at % 8) as f32).to_f32();
         let filters = winograd::transform_filters(&(0..9 * depth * columns).map(level).collect::<Vec<_>>());
         let packed = pack(&filters, depth, columns, &winograd::grains());
-        for (plane, units) in filters.chunks(depth * columns).zip(packed.chunks(packed.len() / winograd::PLANES)) {
-            for (weight, unit) in plane.iter().zip(units[..columns].iter().cycle()) {
+        for (plane, panels) in filters.chunks(depth * columns).zip(packed.chunks(packed.len() / winograd::PLANES)) {
+            let units = panels.chunks((1 + depth / 2) * PANEL).flat_map(|panel| &panel[..PANEL]);
+            for (weight, unit) in plane.iter().zip(units.cycle()) {
                 assert!((weight / unit - (weight / unit).round()).abs() < 0.02, "{weight} in units of {unit}");
             }
         }

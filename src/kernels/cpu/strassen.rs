@@ -4,9 +4,10 @@
 
 use super::lanes::Lanes;
 use super::quad::Quad;
-use super::quartets::{self, BATCH, Block, PANEL, write, zeros};
+use super::quartets::{self, BATCH, Block, Strided, zeros};
 
 const PRODUCTS: usize = 7;
+const PANEL: usize = 2 * Quad::COUNT;
 /// A quartet is one quarter of each of this many pairs of rows.
 const PAIRS: usize = quartets::ROWS;
 /// Rows multiplied at a time.
@@ -64,7 +65,7 @@ pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], outpu
 fn left_factors(band: &[f32], quartets: &mut [Quad]) {
     let half = quartets.len() / PRODUCTS;
     for (quarter, product) in [0, 1, 5, 4].into_iter().enumerate() {
-        quartets::interleave(&band[quarter * half..], 4 * half, &mut quartets[product * half..][..half]);
+        interleave(&band[quarter * half..], 4 * half, &mut quartets[product * half..][..half]);
     }
     // SAFETY: each of the seven factors is `half` long.
     unsafe {
@@ -76,6 +77,19 @@ fn left_factors(band: &[f32], quartets: &mut [Quad]) {
             let s2 = s1.sub(a11);
             (*factor(2), *factor(3), *factor(5), *factor(6)) = (s2, a11.sub(a21), s1, a12.sub(s2));
         }
+    }
+}
+
+/// Fills a quartet from the start of four rows that are `stride` apart.
+#[inline(always)]
+fn interleave(rows: &[f32], stride: usize, quartet: &mut [Quad]) {
+    assert!(quartet.len().is_multiple_of(Quad::COUNT) && rows.len() >= (PAIRS - 1) * stride + quartet.len());
+    let mut from = rows.as_ptr();
+    for square in quartet.as_chunks_mut().0 {
+        // SAFETY: each row is as long as the quartet.
+        let read = |row: usize| unsafe { Quad::read(from.add(row * stride)) };
+        *square = Quad::transpose([read(0), read(1), read(2), read(3)]);
+        from = from.wrapping_add(Quad::COUNT);
     }
 }
 
@@ -109,8 +123,17 @@ impl Factors<'_> {
         unsafe {
             let ((quartet, rest), panel) = (self.quartets.split_at_unchecked(self.half), self.panel);
             (self.quartets, self.panel) = (rest, panel.add(self.half * PANEL));
-            quartets::add_product(quartet, panel, sums, Quad::mul_add)
+            let rows = Strided { first: quartet.as_ptr().cast(), step: 1 };
+            quartets::add_product(self.half, rows, (Strided { first: panel, step: 2 }, 1), sums, Quad::mul_add)
         }
+    }
+}
+
+/// There must be room for each row of the block, `stride` after the one before.
+#[inline(always)]
+unsafe fn write(block: Block, first: *mut f32, stride: usize) {
+    for (row, sums) in block.iter().enumerate() {
+        unsafe { first.add(row * stride).cast::<[Quad; 2]>().write_unaligned(*sums) };
     }
 }
 
