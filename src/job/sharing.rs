@@ -1,8 +1,10 @@
 //! The pieces of a job that its twin on another core can do: a candidate of best-of, or some windows of one step.
 //! The result is the same, bit for bit, whoever does them.
 
+use std::ops::Range;
+
 use super::{Best, Job, JobError};
-use crate::sampling::tiles::WindowPredictions;
+use crate::sampling::shared_step::WindowPredictions;
 
 impl Job {
     /// Goes to the start of one candidate, and forgets the others. Its steps then make its [`entry`](Self::entry).
@@ -26,20 +28,20 @@ impl Job {
         self.model.canvas.map_or(1, |canvas| canvas.windows())
     }
 
-    /// One of `shares` parts of what a twin's step predicts, when it has these samples. There must be a canvas.
-    pub async fn predict_windows(
-        &self,
-        step: usize,
-        samples: Vec<f32>,
-        [share, shares]: [usize; 2],
-    ) -> Result<WindowPredictions, JobError> {
-        let [first, end] = [share, share + 1].map(|share| share * self.windows() / shares);
-        Ok(self.run.predict_windows(step, samples, first..end).await?)
+    /// Takes up a twin's step and samples. It can then predict that step's windows, and must not step itself.
+    pub fn follow(&mut self, step: usize, samples: Vec<f32>) {
+        self.steps_done = step;
+        self.run.follow(step, samples);
     }
 
-    /// Gives the next step the predictions of the next windows. Once it has all of them, it makes none itself.
-    pub fn gather(&mut self, windows: WindowPredictions) {
-        self.run.gather(windows);
+    /// Part of what the next step predicts. There must be a canvas.
+    pub async fn predict_windows(&self, windows: Range<usize>) -> Result<WindowPredictions, JobError> {
+        Ok(self.run.predict_windows(windows).await?)
+    }
+
+    /// Gives the next step some windows' predictions. Returns whether it has them all, and so will make none itself.
+    pub fn gather(&mut self, windows: Range<usize>, predictions: &WindowPredictions) -> bool {
+        self.run.gather(windows, predictions)
     }
 }
 
@@ -80,11 +82,13 @@ mod tests {
         let wide = Options { width: Some(300), steps: Some(2), method: Some(Method::Logic), ..Options::default() };
         let tall = Options { width: Some(130), height: Some(200), corrector: Some(Corrector::Langevin), ..wide };
         for (text, options) in [("red cube OR NOT blue sphere", wide), ("red cube", tall)] {
-            let [mut alone, mut helped, twin] = jobs(text, options);
+            let [mut alone, mut helped, mut twin] = jobs(text, options);
             for step in 0..2 {
-                let samples = wait(helped.run().read(helped.run().samples())).unwrap();
-                for share in 0..3 {
-                    helped.gather(wait(twin.predict_windows(step, samples.clone(), [share, 3])).unwrap());
+                twin.follow(step, wait(helped.run().read(helped.run().samples())).unwrap());
+                let own = wait(helped.predict_windows(1..2)).unwrap();
+                assert!(!helped.gather(1..2, &own));
+                for (windows, is_last) in [(2..twin.windows(), false), (1..3, false), (0..1, true)] {
+                    assert_eq!(helped.gather(windows.clone(), &wait(twin.predict_windows(windows)).unwrap()), is_last);
                 }
                 wait(helped.step()).unwrap();
             }
@@ -93,11 +97,13 @@ mod tests {
     }
 
     #[test]
-    fn a_step_uses_the_windows_that_it_is_given() {
-        let [mut alone, mut helped, twin] =
-            jobs("red cube", Options { width: Some(200), steps: Some(1), ..Options::default() });
-        let blank = vec![0.0; helped.run().samples().dims().iter().product()];
-        helped.gather(wait(twin.predict_windows(0, blank, [0, 1])).unwrap());
-        assert!(wait(helped.finish()).unwrap() != wait(alone.finish()).unwrap());
+    fn a_step_uses_the_windows_that_it_is_given_only_if_it_has_them_all() {
+        for (given, is_used) in [(0..3, true), (0..2, false)] {
+            let [mut alone, mut helped, mut twin] =
+                jobs("red cube", Options { width: Some(200), steps: Some(1), ..Options::default() });
+            twin.follow(0, vec![0.0; helped.run().samples().dims().iter().product()]);
+            helped.gather(given.clone(), &wait(twin.predict_windows(given)).unwrap());
+            assert_eq!(wait(helped.finish()).unwrap() != wait(alone.finish()).unwrap(), is_used);
+        }
     }
 }

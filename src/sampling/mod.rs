@@ -7,6 +7,7 @@ mod logic_tests;
 mod readout;
 mod run;
 mod settings;
+pub mod shared_step;
 pub mod solver;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 
 use super::feynman_kac::Population;
 use super::settings::{LANGEVIN_MOVES, LATE_GUIDANCE, LATE_SIGMA};
-use super::tiles::WindowPredictions;
+use super::shared_step::{SharedStep, WindowPredictions};
 use super::{Corrector, Defaults, Denoiser, Prediction, Readout, Settings, Stream, solver};
 use crate::composition::Composition;
 use crate::kernels::{DeviceError, Guide, Kernels, Move, Update};
@@ -34,8 +34,8 @@ pub struct Run {
     population: Option<Population>,
     /// Below this noise level the guidance is at most this.
     late: Option<[f32; 2]>,
-    /// What others have predicted for the next step.
-    gathered: Option<WindowPredictions>,
+    /// What has been done towards the next step.
+    shared: SharedStep,
 }
 
 /// A sample's noise depends on the seed, its place and the draw, and not on how many other samples there are.
@@ -95,7 +95,7 @@ impl Run {
             tracked,
             gates,
             late: None,
-            gathered: None,
+            shared: SharedStep::default(),
         }
     }
 
@@ -122,6 +122,7 @@ impl Run {
     /// For a corrector that works from outside.
     pub fn replace_samples(&mut self, values: Vec<f32>) {
         self.samples = self.kernels().upload(values, self.samples.dims());
+        self.shared = SharedStep::default();
     }
 
     /// The latest guess at the finished samples.
@@ -137,23 +138,22 @@ impl Run {
         self.denoiser.kernels().download(tensor).await
     }
 
-    /// What a run like this one predicts for some windows of its canvas, in this step and from these samples.
-    pub async fn predict_windows(
-        &self,
-        step: usize,
-        samples: Vec<f32>,
-        windows: Range<usize>,
-    ) -> Result<WindowPredictions, DeviceError> {
-        let tiled = self.denoiser.as_tiled().expect("only a canvas has windows");
-        let samples = self.kernels().upload(samples, self.samples.dims());
-        tiled.predict_windows(&samples, windows, self.sigmas[step], self.composition.reads_head()).await
+    /// Takes up a twin's step and samples, which is enough to predict its windows.
+    pub fn follow(&mut self, step: usize, samples: Vec<f32>) {
+        self.step = step;
+        self.replace_samples(samples);
     }
 
-    /// The next step must have been given every window in turn, or none.
-    pub fn gather(&mut self, windows: WindowPredictions) {
-        let Some(before) = &mut self.gathered else { return self.gathered = Some(windows) };
-        before.denoised.extend(windows.denoised);
-        before.logits.extend(windows.logits);
+    /// What the next step predicts for some windows of the canvas.
+    pub async fn predict_windows(&self, windows: Range<usize>) -> Result<WindowPredictions, DeviceError> {
+        let tiled = self.denoiser.as_tiled().expect("only a canvas has windows");
+        self.shared.predict(tiled, &self.samples, windows, self.sigma(), self.composition.reads_head()).await
+    }
+
+    /// Returns whether the next step now has every window. If it has not, it predicts them all itself.
+    pub fn gather(&mut self, windows: Range<usize>, predictions: &WindowPredictions) -> bool {
+        self.shared.gather(self.denoiser.as_tiled().expect("only a canvas has windows"), windows, predictions);
+        self.shared.is_whole()
     }
 
     /// Only the Feynman-Kac corrector reads anything back from the device.
@@ -194,10 +194,9 @@ impl Run {
 
     /// Predicts at `sigma` and moves the samples. Returns the predictions and their composition.
     fn advance(&mut self, sigma: f32, mix: solver::Mix) -> (Tensor<4>, Tensor<4>) {
-        let Prediction { denoised: predictions, logits } = match self.denoiser.as_tiled().zip(self.gathered.take()) {
-            Some((tiled, windows)) => tiled.join_windows(windows),
-            None => self.denoiser.denoise(&self.samples, sigma, self.composition.reads_head()),
-        };
+        let gathered = self.denoiser.as_tiled().and_then(|tiled| std::mem::take(&mut self.shared).join(tiled));
+        let Prediction { denoised: predictions, logits } =
+            gathered.unwrap_or_else(|| self.denoiser.denoise(&self.samples, sigma, self.composition.reads_head()));
         if !self.guide.choices.is_empty() {
             self.gates = self.denoiser.kernels().gate(&self.guide, &self.tracked, logits.as_ref());
         }

@@ -7,7 +7,7 @@ use burn::tensor::Tensor;
 
 use super::{Denoiser, Prediction, SettingsError};
 use crate::expression::{Expression, Region};
-use crate::kernels::{DeviceError, Kernels, LARGEST_TENSOR, PaneOperation, Panes};
+use crate::kernels::{Kernels, LARGEST_TENSOR, PaneOperation, Panes};
 
 /// The most that a canvas may be asked to have: height, and width.
 pub const MAX_SIDES: [usize; 2] = [512, 2048];
@@ -20,7 +20,7 @@ pub struct Canvas {
     /// Height, width and channels.
     pub visible: [usize; 3],
     /// Down, and across.
-    panes: [Panes; 2],
+    pub(super) panes: [Panes; 2],
 }
 
 /// One window's place: its row and its column, and how many of each there are.
@@ -132,15 +132,8 @@ fn stack(kernels: &dyn Kernels, parts: &[Tensor<4>]) -> Tensor<4> {
     }
 }
 
-/// The values of consecutive windows' predictions, on their way between cores. There may be no logits.
-#[derive(Default)]
-pub struct WindowPredictions {
-    pub denoised: Vec<f32>,
-    pub logits: Vec<f32>,
-}
-
 pub struct Tiled {
-    canvas: Canvas,
+    pub(super) canvas: Canvas,
     /// One for each window, row by row. Neighbours that share one are denoised together.
     denoisers: Vec<Rc<dyn Denoiser>>,
 }
@@ -164,20 +157,20 @@ impl Tiled {
         Self { denoisers: canvas.positions().map(told).map(of_window).collect(), canvas }
     }
 
-    /// For each row of windows, the predictions of those that are `wanted`, in batches.
-    fn predict(
+    /// For each row of windows that [`Canvas::cut`] gives, the predictions of those that are `wanted`, in batches.
+    pub(super) fn predict(
         &self,
-        samples: &Tensor<4>,
+        rows: impl Iterator<Item = Tensor<4>>,
         wanted: Range<usize>,
         sigma: f32,
         with_logits: bool,
     ) -> Vec<Vec<Prediction>> {
-        let (kernels, count, [down, across]) = (self.kernels(), samples.dims()[0], self.canvas.panes);
-        let batch = (BATCH_PIXELS / (count * down.size * across.size)).max(1);
-        #[cfg(feature = "cli")]
-        let batch = batch.min(across.count.div_ceil(kernels.for_threads().map_or(1, |_| crate::cores::spare())));
+        let (kernels, [down, across]) = (self.kernels(), self.canvas.panes);
         let predict_row = |(row, windows): (usize, Tensor<4>)| {
-            let start = row * across.count;
+            let (start, count) = (row * across.count, windows.dims()[0] / across.count);
+            let batch = (BATCH_PIXELS / (count * down.size * across.size)).max(1);
+            #[cfg(feature = "cli")]
+            let batch = batch.min(across.count.div_ceil(kernels.for_threads().map_or(1, |_| crate::cores::spare())));
             let [first, last] = [wanted.start, wanted.end].map(|window| window.clamp(start, start + across.count));
             let (denoisers, mut end) = (&self.denoisers[first..last], (first - start) * count);
             let batches = denoisers.chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(batch)).map(|alike| {
@@ -186,11 +179,11 @@ impl Tiled {
             });
             denoise_each(batches.collect(), sigma, with_logits)
         };
-        self.canvas.cut(kernels, samples).enumerate().map(predict_row).collect()
+        rows.enumerate().map(predict_row).collect()
     }
 
     /// A concept holds of the canvas if it holds in some window, so its logit is the greatest of theirs.
-    fn join(&self, rows: Vec<Vec<Prediction>>) -> Prediction {
+    pub(super) fn join(&self, rows: Vec<Vec<Prediction>>) -> Prediction {
         let apart = |row: Vec<_>| row.into_iter().map(|Prediction { denoised, logits }| (denoised, logits)).unzip();
         let (denoised, logits): (Vec<Vec<_>>, Vec<Vec<_>>) = rows.into_iter().map(apart).unzip();
         let logits: Option<Vec<Vec<_>>> = logits.into_iter().map(|row| row.into_iter().collect()).collect();
@@ -198,40 +191,6 @@ impl Tiled {
             denoised: self.canvas.join(self.kernels(), &denoised, PaneOperation::Blend),
             logits: logits.map(|logits| self.canvas.join(self.kernels(), &logits, PaneOperation::Greatest)),
         }
-    }
-
-    /// What `denoise` predicts for some of the windows, before it joins them.
-    pub async fn predict_windows(
-        &self,
-        samples: &Tensor<4>,
-        wanted: Range<usize>,
-        sigma: f32,
-        with_logits: bool,
-    ) -> Result<WindowPredictions, DeviceError> {
-        let mut all = WindowPredictions::default();
-        for Prediction { denoised, logits } in self.predict(samples, wanted, sigma, with_logits).into_iter().flatten() {
-            all.denoised.extend(self.kernels().download(&denoised).await?);
-            if let Some(logits) = logits {
-                all.logits.extend(self.kernels().download(&logits).await?);
-            }
-        }
-        Ok(all)
-    }
-
-    /// The rest of `denoise`, from the predictions of all the windows.
-    pub fn join_windows(&self, WindowPredictions { denoised, logits }: WindowPredictions) -> Prediction {
-        let ([down, across], kernels) = (self.canvas.panes, self.kernels());
-        let rows_of = |values: Vec<f32>, [height, width, channels]: [usize; 3]| {
-            let each = values.len() / (down.count * height * width * channels);
-            let all = kernels.upload(values, [down.count * each, height, width, channels]);
-            move |row: usize| {
-                if down.count == 1 { all.clone() } else { kernels.rows(&all, row * each..(row + 1) * each) }
-            }
-        };
-        let denoised = rows_of(denoised, [down.size, across.size, self.shape()[2]]);
-        let logits = (!logits.is_empty()).then(|| rows_of(logits, [1, 1, 4]));
-        let predicted = |row| Prediction { denoised: denoised(row), logits: logits.as_ref().map(|of| of(row)) };
-        self.join((0..down.count).map(|row| vec![predicted(row)]).collect())
     }
 }
 
@@ -260,7 +219,7 @@ impl Denoiser for Tiled {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        self.join(self.predict(samples, 0..self.canvas.windows(), sigma, with_logits))
+        self.join(self.predict(self.canvas.cut(self.kernels(), samples), 0..self.canvas.windows(), sigma, with_logits))
     }
 
     fn as_tiled(&self) -> Option<&Tiled> {

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{named_error, to_js};
 use crate::job::{self, Best};
-use crate::sampling::tiles::WindowPredictions;
+use crate::sampling::shared_step::WindowPredictions;
 
 #[wasm_bindgen]
 pub struct Job(RefCell<job::Job>);
@@ -122,22 +122,19 @@ impl Job {
         Ok(job.run().read(job.run().samples()).await?)
     }
 
+    pub fn follow(&self, step: usize, state: Vec<f32>) -> Result<(), JsValue> {
+        self.borrow_mut().map(|mut job| job.follow(step, state))
+    }
+
     /// The denoised windows and their logits.
     #[wasm_bindgen(js_name = predictWindows)]
-    pub async fn predict_windows(
-        &self,
-        step: usize,
-        state: Vec<f32>,
-        share: usize,
-        shares: usize,
-    ) -> Result<Vec<Float32Array>, JsValue> {
-        let WindowPredictions { denoised, logits } =
-            self.borrow()?.predict_windows(step, state, [share, shares]).await?;
+    pub async fn predict_windows(&self, first: usize, end: usize) -> Result<Vec<Float32Array>, JsValue> {
+        let WindowPredictions { denoised, logits } = self.borrow()?.predict_windows(first..end).await?;
         Ok(arrays([&denoised, &logits]))
     }
 
-    pub fn gather(&self, denoised: Vec<f32>, logits: Vec<f32>) -> Result<(), JsValue> {
-        self.borrow_mut().map(|mut job| job.gather(WindowPredictions { denoised, logits }))
+    pub fn gather(&self, first: usize, end: usize, denoised: Vec<f32>, logits: Vec<f32>) -> Result<bool, JsValue> {
+        self.borrow_mut().map(|mut job| job.gather(first..end, &WindowPredictions { denoised, logits }))
     }
 }
 

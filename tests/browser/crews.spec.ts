@@ -2,7 +2,7 @@
 import type { Page } from '@playwright/test';
 
 import type { PictureOptions } from '../../www/api/index.ts';
-import type { Request } from '../../www/engine/protocol.ts';
+import type { ModelRequests, Request } from '../../www/engine/protocol.ts';
 import { expect, test } from './support/fixtures.ts';
 import type { Site } from './support/site.ts';
 import { SCRIPT } from './support/widgets.ts';
@@ -113,6 +113,29 @@ for (const [pieces, options, method] of KINDS) {
     await expect.poll(() => askedFor(page, 'endJob')).toEqual([true, true]);
   });
 }
+
+test('a helper that is slow is left few of the windows', async ({ page, context, site }) => {
+  await inWorkers(
+    page,
+    (_, index) => {
+      const counts = { windows: 0 };
+      Object.assign(self, { counts });
+      addEventListener('message', ({ data }: MessageEvent<Request>) => {
+        if (data.args[1] !== 'predictWindows') return;
+        const [, , [first, end]] = data.args[2] as Parameters<ModelRequests['predictWindows']>;
+        counts.windows += end - first;
+        for (const until = performance.now() + index * 2000; performance.now() < until;);
+      });
+    },
+    undefined,
+  );
+  const options = { ...PANORAMA, steps: 3 };
+  const [shared, alone] = [await draw(page, site, 2, options), await draw(await context.newPage(), site, 1, options)];
+  const [own = 0, helped = 0] = await Promise.all(page.workers().map((it) => it.evaluate<number>('counts.windows')));
+  expect(helped).toBeGreaterThan(0);
+  expect(own).toBeGreaterThan(2 * helped);
+  expect(shared.result).toEqual(alone.result);
+});
 
 test('a chosen number of steps a frame is kept to, with helpers at hand', async ({ page, site }) => {
   expect((await draw(page, site, 2, { ...PANORAMA, stepsPerFrame: 2 })).steps).toEqual([2, 4, 5]);

@@ -3,7 +3,7 @@
 import { unheeded } from './abortable.ts';
 import type { Lease, Seat } from './engine.ts';
 import type { Leases } from './leases.ts';
-import type { Entry, JobSpec, ModelRequests, Pieces, Stride, WorkerFrame } from './protocol.ts';
+import type { Entry, JobSpec, ModelRequests, Pieces, Stride, Windows, WorkerFrame } from './protocol.ts';
 import { isIdle, running } from './seats.ts';
 
 /** Makes a request of the job's own worker. */
@@ -68,16 +68,29 @@ export class Crew {
     return this.#lead('advance', [this.#job, from, stride]);
   }
 
+  /** Cores differ in speed, so each claims windows as it becomes free: fewer each time, so that all end together. */
   async #shareStep(step: number, windows: number): Promise<void> {
     const state = await this.#lead('state', [this.#job, step]);
-    const helpers = this.#helpers.filter(({ seat }) => isIdle(seat)).slice(0, windows - 1);
+    const helpers = this.#helpers.filter(({ seat }) => isIdle(seat));
     if (state === undefined || helpers.length === 0) return;
-    const shares = 1 + helpers.length;
-    const predictions = await Promise.all([
-      this.#lead('predictWindows', [this.#job, step, state, 0, shares]),
-      ...helpers.map(({ lease, twin }, index) => lease.ask('predictWindows', [twin, step, state, 1 + index, shares])),
+    const deliveries: Promise<void>[] = [];
+    let claimed = 0;
+    const work = async (ask: Lead, job: JobSpec, unsent?: Float32Array): Promise<void> => {
+      for (; claimed < windows; unsent = undefined) {
+        const share: Windows = [claimed, claimed + Math.ceil((windows - claimed) / (2 * (1 + helpers.length)))];
+        claimed = share[1];
+        const predictions = await ask('predictWindows', [job, step, share, unsent]);
+        if (predictions === undefined || this.#isDismissed) return;
+        const delivery = this.#lead('gatherWindows', [this.#job, step, share, predictions]);
+        unheeded(delivery);
+        deliveries.push(delivery);
+      }
+    };
+    await Promise.all([
+      work(this.#lead, this.#job),
+      ...helpers.map(({ lease, twin }) => work((method, args) => lease.ask(method, args), twin, state)),
     ]);
-    await this.#lead('joinWindows', [this.#job, step, predictions]);
+    await Promise.all(deliveries);
   }
 
   async #byCandidates(from: number, stride: Stride, steps: number): Promise<WorkerFrame> {

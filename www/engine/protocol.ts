@@ -52,6 +52,8 @@ export interface Pieces {
 /** A finished candidate of best-of. */
 export type Entry = [values: Float32Array, lifts: Float32Array];
 
+export type Windows = [first: number, end: number];
+
 export interface WindowPredictions {
   denoised: Float32Array<ArrayBuffer>;
   logits: Float32Array;
@@ -88,10 +90,10 @@ export interface ModelRequests {
   pieces(job: JobSpec): Pieces;
   /** The samples that this step starts from, if it is the job's next. */
   state(job: JobSpec, step: number): Float32Array | undefined;
-  /** One share of that step's work. */
-  predictWindows(job: JobSpec, step: number, state: Float32Array, share: number, shares: number): WindowPredictions;
-  /** Takes that step, from all of its shares. */
-  joinWindows(job: JobSpec, step: number, shares: WindowPredictions[]): void;
+  /** Part of that step's work, if it is the job's next. A twin is brought to the step by being given its state. */
+  predictWindows(job: JobSpec, step: number, windows: Windows, state?: Float32Array): WindowPredictions | undefined;
+  /** Takes that step once it has been given every window. */
+  gatherWindows(job: JobSpec, step: number, windows: Windows, predictions: WindowPredictions): void;
   /** Takes as many of a candidate's steps as fit in a frame. After the last, there is an entry. */
   drawCandidate(twin: JobSpec, candidate: number): Entry | undefined;
   lifts(job: JobSpec): Float32Array;

@@ -18,6 +18,7 @@ import type {
   Pieces,
   Stride,
   WindowPredictions,
+  Windows,
   WorkerFrame,
 } from '../protocol.ts';
 import type { Pace } from './pace.ts';
@@ -119,18 +120,19 @@ export class Session implements Answers<ModelRequests> {
   async predictWindows(
     spec: JobSpec,
     step: number,
-    state: Float32Array,
-    ...share: [number, number]
-  ): Promise<WindowPredictions> {
-    const [denoised, logits] = await this.#job(spec).predictWindows(step, state, ...share);
+    windows: Windows,
+    state?: Float32Array,
+  ): Promise<WindowPredictions | undefined> {
+    const job = this.#job(spec);
+    if (state) job.follow(step, state);
+    if (progress(job)[0] !== step) return undefined;
+    const [denoised, logits] = await job.predictWindows(...windows);
     return { denoised, logits } as WindowPredictions;
   }
 
-  async joinWindows(spec: JobSpec, step: number, shares: WindowPredictions[]): Promise<void> {
+  async gatherWindows(spec: JobSpec, step: number, windows: Windows, predictions: WindowPredictions): Promise<void> {
     const job = this.#job(spec);
-    if (progress(job)[0] !== step) return;
-    for (const { denoised, logits } of shares) job.gather(denoised, logits);
-    await job.step();
+    if (progress(job)[0] === step && job.gather(...windows, predictions.denoised, predictions.logits)) await job.step();
   }
 
   async drawCandidate(twin: JobSpec, candidate: number): Promise<Entry | undefined> {
