@@ -11,7 +11,6 @@ use crate::figure::{self, MARGIN};
 use crate::job::{Job, Report};
 use crate::model::Model;
 use crate::picture::Picture;
-use crate::sampling::Options;
 use crate::sampling::verdict::{Outcome, Verdict};
 use crate::{files, wait};
 
@@ -114,8 +113,7 @@ impl Exports {
         report: &Report,
         most: usize,
     ) -> Result<(Vec<Moment>, Job)> {
-        let options = Options { best_of: None, ..report.settings.into() };
-        let (mut job, steps) = (Job::new(model, expression, options, report.chosen_seed, 1)?, report.settings.steps);
+        let (mut job, steps) = (Job::kept(model, expression, report)?, report.settings.steps);
         let pixels = model.pixels().expect("it has drawn a picture");
         let mut moments = Vec::new();
         for step in 1..=steps {

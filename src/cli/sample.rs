@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::exports::Exports;
 use super::outputs::{self, Destination, POINTS_HEADER, write_png};
+use super::readouts::Readouts;
 use super::{models, parse, readouts, trace};
 use crate::expression::Expression;
 use crate::job::{Best, Job, Report};
@@ -100,12 +101,17 @@ impl Batch {
 
     fn advance_to(&self, job: &mut Job, end: usize) -> Result<()> {
         while job.progress()[0] < end && !self.is_stopped() {
-            wait(job.step())?;
-            let (done, all) = (1 + self.steps_done.fetch_add(1, Ordering::Relaxed), self.jobs * job.progress()[1]);
-            if self.meter.is_due() {
-                let seconds = self.started.elapsed().as_secs_f64();
-                self.meter.show(done as f64 / all as f64, seconds, [&format!("step {done} of {all}"), ""]);
-            }
+            self.step(job)?;
+        }
+        Ok(())
+    }
+
+    fn step(&self, job: &mut Job) -> Result<()> {
+        wait(job.step())?;
+        let (done, all) = (1 + self.steps_done.fetch_add(1, Ordering::Relaxed), self.jobs * job.progress()[1]);
+        if self.meter.is_due() {
+            let seconds = self.started.elapsed().as_secs_f64();
+            self.meter.show(done as f64 / all as f64, seconds, [&format!("step {done} of {all}"), ""]);
         }
         Ok(())
     }
@@ -212,6 +218,11 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
             let entries = arguments.on_threads(model, threads, best_of, |model, index| entry(model, seed, index));
             entries?.into_iter().map_while(|entry| entry).for_each(|entry| job.adopt(entry.values, entry.lifts));
         }
+        let mut observed = Readouts::default();
+        while arguments.readouts.is_some() && best_of == 1 && !job.is_done() && !batch.is_stopped() {
+            batch.step(&mut job)?;
+            observed.observe(&job)?;
+        }
         batch.advance(&mut job)?;
         if !job.is_done() {
             return Ok(None);
@@ -221,7 +232,11 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
         if let Some(picture) = kept.take_if(|_| matches!(destination, Destination::Folder(_))) {
             write_png(&destination.path_of(seed), &exports.sheet(&[picture], &report), Some(&job.recipe()))?;
         }
-        arguments.readouts.iter().try_for_each(|folder| readouts::write(model, expression, &report, folder))?;
+        match &arguments.readouts {
+            Some(folder) if best_of == 1 => observed.write(&mut job, &report, folder)?,
+            Some(folder) => readouts::write_by_replay(model, expression, &report, folder)?,
+            None => {}
+        }
         Ok(Some((report, kept)))
     };
     let work = |model: &Model, index: usize| {

@@ -10,7 +10,6 @@ use crate::expression::Expression;
 use crate::job::{Job, Report};
 use crate::model::Model;
 use crate::networks::archive::Format;
-use crate::sampling::Options;
 use crate::{files, wait};
 
 pub const FORMAT: Format = Format { kind: "trace", version: 1, upgrade: |_, _| Ok(()) };
@@ -29,8 +28,7 @@ pub fn check(path: &Path, job: &Job) -> Result<()> {
 
 /// Samples the kept candidate again.
 pub fn write(path: &Path, model: &Model, expression: &Expression, report: &Report) -> Result<()> {
-    let options = Options { best_of: None, ..report.settings.into() };
-    let mut job = Job::new(model, expression, options, report.chosen_seed, 1)?;
+    let mut job = Job::kept(model, expression, report)?;
     let ([_, height, width, channels], steps) = (job.run().samples().dims(), report.settings.steps);
     let (mut samples, mut denoised, mut sigmas) = (Vec::new(), Vec::new(), Vec::new());
     while !job.is_done() {

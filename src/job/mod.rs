@@ -172,6 +172,12 @@ impl Job {
         Ok(Self { model, expression, settings, seed, count, candidates, run, steps_done: 0, best: None })
     }
 
+    /// The picture that a finished job kept, to be sampled again by itself.
+    #[cfg(feature = "cli")]
+    pub fn kept(model: &Model, expression: &Expression, report: &Report) -> Result<Self, JobError> {
+        Self::new(model, expression, Options { best_of: None, ..report.settings.into() }, report.chosen_seed, 1)
+    }
+
     /// The run in progress, or the last.
     pub fn run(&self) -> &Run {
         &self.run
