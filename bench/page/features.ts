@@ -5,9 +5,11 @@ import { timeWait } from './waits.ts';
 
 type Attributes = Record<string, string>;
 
-export function timeApi(attributes: Attributes): Promise<number> {
+export async function timeApi(attributes: Attributes): Promise<number> {
   const { expression, model = 'scenes', options } = readRequest({ getAttribute: (name) => attributes[name] ?? null });
-  return timeWait({ model, with: companionsIn(attributes.with?.split(' ') ?? []), expression, options });
+  const began = performance.now();
+  await timeWait({ model, with: companionsIn(attributes.with?.split(' ') ?? []), expression, options });
+  return performance.now() - began;
 }
 
 async function timeUntilDone(ask: (widget: ConjoinSampler) => void): Promise<number> {

@@ -37,16 +37,23 @@ const FEATURES: Record<string, Attributes> = {
   'A panorama of 1,536 px': { ...story('a duck AND a castle'), width: '1536' },
 };
 
+const LOADING = { ...story('a fox'), steps: '1' };
+const EVALUATION = ['eval', '--only', 'placed', '--concepts', '3', '--tasks', '100', '--seed', '500'];
+
+function timeProgram(program: string, args: string[]): number {
+  using folder = mkdtempDisposableSync(join(tmpdir(), 'conjoin-'));
+  const began = performance.now();
+  execFileSync(program, args, { cwd: folder.path, stdio: 'pipe' });
+  return performance.now() - began;
+}
+
 function command(program: string, first: string[], hasReadouts: boolean): Interface {
   const time = ({ expression = '', with: others, readouts, ...rest }: Attributes): number => {
     if (readouts !== undefined && !hasReadouts) return NaN;
-    using folder = mkdtempDisposableSync(join(tmpdir(), 'conjoin-'));
     const flags = Object.entries({ ...rest, out: 'picture.png' }).flatMap(([name, value]) => [`--${name}`, value]);
     flags.push(...(others?.split(' ') ?? []).flatMap((name) => ['--with', name]));
     if (readouts !== undefined) flags.push('--readouts', 'readouts');
-    const began = performance.now();
-    execFileSync(program, [...first, 'sample', expression, ...flags], { cwd: folder.path, stdio: 'pipe' });
-    return performance.now() - began;
+    return timeProgram(program, [...first, 'sample', expression, ...flags]);
   };
   return (requests) => Promise.resolve(requests.map(time));
 }
@@ -89,9 +96,14 @@ export async function features(stage: Stage, { rounds = 3 }: Options): Promise<F
     const medians = await Array.fromAsync(Object.values(all), async (time) => median((await time(requests)).slice(1)));
     rows.push([name, ...medians.map((time) => (Number.isNaN(time) ? '' : rounded(time)))]);
   }
+  const ofRounds = async (time: () => Promise<number[]>): Promise<string> =>
+    rounded(median((await Array.fromAsync({ length: rounds }, time)).flat()));
+  const loading = await Array.fromAsync(Object.values(all), (time) => ofRounds(() => time([LOADING])));
+  const evaluation = median(Array.from({ length: rounds }, () => timeProgram(NATIVE, EVALUATION)));
+  rows.push(['Loading, and one step', ...loading], ['`eval` of 100 tasks', rounded(evaluation), '', '', '', '']);
   return {
     title: 'Each feature through each interface: CPU',
-    method: `Milliseconds to the finished picture; the median of ${rounds} seeds. A command's time includes starting and loading, and a page has its model loaded.`,
+    method: `Milliseconds to the finished picture; the median of ${rounds} seeds. A command's time includes starting and loading, and a page has its model loaded, except in the row for loading.`,
     head: ['Feature', ...Object.keys(all)],
     rows,
     targets: [],
