@@ -98,7 +98,10 @@ export async function features(stage: Stage, { rounds = 3 }: Options): Promise<F
   }
   const ofRounds = async (time: () => Promise<number[]>): Promise<string> =>
     rounded(median((await Array.fromAsync({ length: rounds }, time)).flat()));
-  const loading = await Array.fromAsync(Object.values(all), (time) => ofRounds(() => time([LOADING])));
+  // The playground opens on this model, so it has nothing left to load.
+  const loading = await Array.fromAsync(Object.values(all), (time) =>
+    time === all.Playground ? '' : ofRounds(() => time([LOADING])),
+  );
   const evaluation = median(Array.from({ length: rounds }, () => timeProgram(NATIVE, EVALUATION)));
   rows.push(['Loading, and one step', ...loading], ['`eval` of 100 tasks', rounded(evaluation), '', '', '', '']);
   return {
