@@ -26,8 +26,8 @@ pub fn cross_attend(kernels: &dyn Kernels, input: &Tensor<4>, tokens: &Tokens, l
     let (dims @ [rows, height, across, width], context) = (input.dims(), &tokens.context);
     let (count, heads, shape) = (height * across, width / HEAD_WIDTH, AttentionShape::cosine(width));
     let (sources, mut output) = (array(context), array(input).values().to_vec());
-    for source in 0..sources.dims[0] {
-        let few = tokens.merged[source].as_ref().map(array).map(|merged| {
+    for (source, merged) in tokens.merged.iter().enumerate() {
+        let few = merged.as_ref().map(array).map(|merged| {
             let copies = sources.dims[2] - merged.dims[2];
             (Context::new(sources.row(source), 2 * width, copies, shape), merged)
         });
