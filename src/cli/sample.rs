@@ -94,24 +94,16 @@ impl Batch {
         terminal::is_interrupted() || self.has_failed.load(Ordering::Relaxed)
     }
 
-    /// Takes a job's steps until it is done or the batch is stopped.
-    fn advance(&self, job: &mut Job) -> Result<()> {
-        self.advance_to(job, job.progress()[1])
-    }
-
-    fn advance_to(&self, job: &mut Job, end: usize) -> Result<()> {
+    /// Takes a job's steps until `end`, or until the batch is stopped.
+    fn advance(&self, job: &mut Job, end: usize, mut readouts: Option<&mut Readouts>) -> Result<()> {
         while job.progress()[0] < end && !self.is_stopped() {
-            self.step(job)?;
-        }
-        Ok(())
-    }
-
-    fn step(&self, job: &mut Job) -> Result<()> {
-        wait(job.step())?;
-        let (done, all) = (1 + self.steps_done.fetch_add(1, Ordering::Relaxed), self.jobs * job.progress()[1]);
-        if self.meter.is_due() {
-            let seconds = self.started.elapsed().as_secs_f64();
-            self.meter.show(done as f64 / all as f64, seconds, [&format!("step {done} of {all}"), ""]);
+            wait(job.step())?;
+            readouts.iter_mut().try_for_each(|readouts| readouts.observe(job))?;
+            let (done, all) = (1 + self.steps_done.fetch_add(1, Ordering::Relaxed), self.jobs * job.progress()[1]);
+            if self.meter.is_due() {
+                let seconds = self.started.elapsed().as_secs_f64();
+                self.meter.show(done as f64 / all as f64, seconds, [&format!("step {done} of {all}"), ""]);
+            }
         }
         Ok(())
     }
@@ -208,7 +200,7 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
     let entry = |model: &Model, seed: u64, candidate: usize| -> Result<Option<Best>> {
         let mut twin = Job::new(model, expression, *options, seed, 1)?;
         twin.turn_to(candidate);
-        batch.advance_to(&mut twin, (candidate + 1) * steps)?;
+        batch.advance(&mut twin, (candidate + 1) * steps, None)?;
         Ok(twin.entry().cloned())
     };
     // A picture for a folder is written at once, and one for a sheet is kept. There is nothing once the batch stops.
@@ -218,12 +210,8 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
             let entries = arguments.on_threads(model, threads, best_of, |model, index| entry(model, seed, index));
             entries?.into_iter().map_while(|entry| entry).for_each(|entry| job.adopt(entry.values, entry.lifts));
         }
-        let mut observed = Readouts::default();
-        while arguments.readouts.is_some() && best_of == 1 && !job.is_done() && !batch.is_stopped() {
-            batch.step(&mut job)?;
-            observed.observe(&job)?;
-        }
-        batch.advance(&mut job)?;
+        let mut observed = (arguments.readouts.is_some() && best_of == 1).then(Readouts::default);
+        batch.advance(&mut job, best_of * steps, observed.as_mut())?;
         if !job.is_done() {
             return Ok(None);
         }
@@ -232,10 +220,10 @@ fn pictures(arguments: &Arguments, model: &Model, expression: &Expression) -> Re
         if let Some(picture) = kept.take_if(|_| matches!(destination, Destination::Folder(_))) {
             write_png(&destination.path_of(seed), &exports.sheet(&[picture], &report), Some(&job.recipe()))?;
         }
-        match &arguments.readouts {
-            Some(folder) if best_of == 1 => observed.write(&mut job, &report, folder)?,
-            Some(folder) => readouts::write_by_replay(model, expression, &report, folder)?,
-            None => {}
+        match (&arguments.readouts, observed) {
+            (Some(folder), Some(observed)) => observed.write(&mut job, &report, folder)?,
+            (Some(folder), None) => readouts::write_by_replay(model, expression, &report, folder)?,
+            (None, _) => {}
         }
         Ok(Some((report, kept)))
     };
@@ -279,7 +267,8 @@ fn points(arguments: &Arguments, model: &Model, expression: &Expression) -> Resu
     let count = arguments.count.unwrap_or(DEFAULT_POINTS);
     let mut job = Job::new(model, expression, arguments.options, arguments.seed, count)?;
     outputs::check(std::slice::from_ref(out), &arguments.inputs())?;
-    Batch::start(1).advance(&mut job)?;
+    let [_, steps] = job.progress();
+    Batch::start(1).advance(&mut job, steps, None)?;
     let mut table = String::from(POINTS_HEADER);
     for [x, y] in wait(job.finish())?.as_chunks().0 {
         writeln!(table, "{x},{y}")?;
