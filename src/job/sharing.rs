@@ -1,4 +1,4 @@
-//! The pieces of a job that its twin on another core can do: a candidate of best-of, or some windows of one step.
+//! The pieces of a job that its twin on another core can do: a candidate of best-of, or a share of a canvas's step.
 //! The result is the same, bit for bit, whoever does them.
 
 use std::ops::Range;
@@ -28,20 +28,20 @@ impl Job {
         self.model.canvas.map_or(1, |canvas| canvas.windows())
     }
 
-    /// Takes up a twin's step and samples. It can then predict that step's windows, and must not step itself.
+    /// Takes up a twin's step and samples. It can then predict that step's shares, and must not step itself.
     pub fn follow(&mut self, step: usize, samples: Vec<f32>) {
         self.steps_done = step;
         self.run.follow(step, samples);
     }
 
-    /// Part of what the next step predicts. There must be a canvas.
-    pub async fn predict_windows(&self, windows: Range<usize>) -> Result<WindowPredictions, JobError> {
-        Ok(self.run.predict_windows(windows).await?)
+    /// One of the shares of the run's [work](crate::sampling::Run::work). There must be a canvas.
+    pub async fn predict_share(&self, share: Range<usize>) -> Result<WindowPredictions, JobError> {
+        Ok(self.run.predict_share(share).await?)
     }
 
-    /// Gives the next step some windows' predictions. Returns whether it has them all, and so will make none itself.
-    pub fn gather(&mut self, windows: Range<usize>, predictions: &WindowPredictions) -> bool {
-        self.run.gather(windows, predictions)
+    /// Gives the next step a share's predictions. Returns whether it has them all, and so will make none itself.
+    pub fn gather(&mut self, share: Range<usize>, predictions: &WindowPredictions) -> bool {
+        self.run.gather(share, predictions)
     }
 }
 
@@ -78,17 +78,19 @@ mod tests {
     }
 
     #[test]
-    fn windows_from_a_twin_give_the_same_picture() {
+    fn shares_from_a_twin_give_the_same_picture() {
         let wide = Options { width: Some(300), steps: Some(2), method: Some(Method::Logic), ..Options::default() };
         let tall = Options { width: Some(130), height: Some(200), corrector: Some(Corrector::Langevin), ..wide };
         for (text, options) in [("red cube OR NOT blue sphere", wide), ("red cube", tall)] {
             let [mut alone, mut helped, mut twin] = jobs(text, options);
-            for step in 0..2 {
+            for (step, cores) in [(0, 3), (1, 16)] {
                 twin.follow(step, wait(helped.run().read(helped.run().samples())).unwrap());
-                let own = wait(helped.predict_windows(1..2)).unwrap();
-                assert!(!helped.gather(1..2, &own));
-                for (windows, is_last) in [(2..twin.windows(), false), (1..3, false), (0..1, true)] {
-                    assert_eq!(helped.gather(windows.clone(), &wait(twin.predict_windows(windows)).unwrap()), is_last);
+                let shares = helped.run().work().shares(cores);
+                let own = wait(helped.predict_share(shares[1].clone())).unwrap();
+                assert!(!helped.gather(shares[1].clone(), &own));
+                for share in shares.into_iter().rev() {
+                    let predictions = wait(twin.predict_share(share.clone())).unwrap();
+                    assert_eq!(helped.gather(share.clone(), &predictions), share.start == 0);
                 }
                 wait(helped.step()).unwrap();
             }
@@ -97,12 +99,26 @@ mod tests {
     }
 
     #[test]
+    fn each_row_by_itself_is_the_same_as_among_the_others() {
+        let scenes = (&include_bytes!("../../models/scenes.safetensors")[..], "red cube at (0.3, 0.4) AND blue");
+        let storybook = (&include_bytes!("../../models/storybook.safetensors")[..], "a cat AND a red car at night");
+        for (file, text) in [scenes, storybook] {
+            let model = Model::network(file, Box::new(Simd)).unwrap();
+            let options = Options { width: Some(130), method: Some(Method::Sum), ..Options::default() };
+            let job = Job::new(&model, &model.parse(text).unwrap(), options, 7, 1).unwrap();
+            let (work, predict) = (job.run().work(), |share| wait(job.predict_share(share)).unwrap().denoised);
+            assert!(work.rows >= 3);
+            assert!((0..work.len()).flat_map(|row| predict(row..row + 1)).eq(predict(0..work.len())), "{text}");
+        }
+    }
+
+    #[test]
     fn a_step_uses_the_windows_that_it_is_given_only_if_it_has_them_all() {
-        for (given, is_used) in [(0..3, true), (0..2, false)] {
+        for (given, is_used) in [(0..6, true), (0..4, false), (5..6, false)] {
             let [mut alone, mut helped, mut twin] =
                 jobs("red cube", Options { width: Some(200), steps: Some(1), ..Options::default() });
             twin.follow(0, vec![0.0; helped.run().samples().dims().iter().product()]);
-            helped.gather(given.clone(), &wait(twin.predict_windows(given)).unwrap());
+            helped.gather(given.clone(), &wait(twin.predict_share(given)).unwrap());
             assert_eq!(wait(helped.finish()).unwrap() != wait(alone.finish()).unwrap(), is_used);
         }
     }

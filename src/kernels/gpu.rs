@@ -257,7 +257,10 @@ impl Kernels for Wgsl {
     }
 
     fn rows(&self, tensor: &Tensor<4>, rows: Range<usize>) -> Tensor<4> {
-        let [_, height, width, channels] = tensor.dims();
+        let [count, height, width, channels] = tensor.dims();
+        if rows.len() == count {
+            return tensor.clone();
+        }
         let start = rows.start * height * width * channels;
         self.copy([tensor; 2], [1, 0], start, [rows.len(), height, width, channels])
     }

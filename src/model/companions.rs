@@ -197,7 +197,8 @@ impl Model {
             let told = if model.vocabulary == self.vocabulary { told } else { &nothing };
             Member { denoiser: model.window_denoiser(&own, told), offset: ground(&model) - ground(self) }
         };
-        let others = others.chunk_by(|one, next| one.companions() == next.companions()).map(member).collect();
-        Box::new(Ensemble { first: self.window_denoiser(plain, told), others })
+        let others: Vec<_> = others.chunk_by(|one, next| one.companions() == next.companions()).map(member).collect();
+        let first = self.window_denoiser(plain, told);
+        if others.is_empty() { first } else { Box::new(Ensemble { first, others }) }
     }
 }

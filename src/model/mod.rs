@@ -67,7 +67,8 @@ fn differentiable(_: &[u8]) -> Option<Rc<LazyNetwork>> {
 }
 
 pub fn hash(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
+    // A browser optimises a wasm function between calls, so one long call would run eight times slower.
+    hex::encode(bytes.chunks(1 << 14).fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 
 impl Model {
@@ -248,8 +249,14 @@ impl Model {
 
     /// Predicts under no concept, and then the [`rows`](crate::concept::rows) of these, which it must know.
     pub fn denoiser(&self, concepts: &[Concept]) -> Box<dyn Denoiser> {
-        let Some(canvas) = self.canvas else { return self.ensemble(concepts, &Features::new()) };
-        Box::new(Tiled::new(canvas, |at| self.vocabulary.window(at), |told| self.ensemble(concepts, told)))
+        let denoiser = |told: &Features| self.ensemble(concepts, told);
+        match (self.canvas, self.window_shape()) {
+            (Some(canvas), _) => Box::new(Tiled::new(canvas, |at| self.vocabulary.window(at), denoiser)),
+            // A canvas shares its step among the cores, even if it is one window.
+            #[cfg(feature = "cli")]
+            (None, Some(shape)) => Box::new(Tiled::new(Canvas::single(shape), |_| Features::new(), denoiser)),
+            _ => denoiser(&Features::new()),
+        }
     }
 
     /// No concept and then each of these, for a window of which the vocabulary has said `told`.

@@ -1,5 +1,7 @@
 //! Turns conditions and noise levels into the UNet's inputs.
 
+use std::ops::Range;
+
 use burn::tensor::Tensor;
 
 use super::architecture::NOISE_FEATURES;
@@ -86,6 +88,21 @@ impl Prompt {
             fields: if has_spots { upload(conditions) } else { blank_fields.clone() },
             blank_fields,
             contexts: Vec::new(),
+        }
+    }
+
+    pub fn of_rows(&self, kernels: &dyn Kernels, rows: Range<usize>) -> Self {
+        // A tensor of one row serves every condition.
+        let cut = |all: &Tensor<4>| if all.dims()[0] == 1 { all.clone() } else { kernels.rows(all, rows.clone()) };
+        let tokens = |Tokens { context, merged }: &Tokens| Tokens {
+            context: cut(context),
+            merged: merged.get(rows.clone()).unwrap_or_default().to_vec(),
+        };
+        Self {
+            summaries: self.summaries[rows.clone()].to_vec(),
+            fields: self.fields.iter().map(cut).collect(),
+            blank_fields: self.blank_fields.clone(),
+            contexts: self.contexts.iter().map(tokens).collect(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A trained UNet as a denoiser.
 
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::conditioning::{Inputs, Prompt};
 use super::file::parameters_of;
 use super::{Card, Condition, ModelFile, UNet};
 use crate::kernels::{Conv, Kernels, in_batches, on_spare_cores};
-use crate::sampling::{Denoiser, Prediction};
+use crate::sampling::{Denoiser, Prediction, Separable};
 
 /// Above this noise level, summed sentences compete for places, and 16-bit rounding can change which of them wins.
 /// The networks that read sentences well enough for that are those with a memory.
@@ -91,9 +92,23 @@ impl Denoiser for Conditioned {
         self.predictor()(self.kernels(), samples, sigma, with_logits)
     }
 
+    fn as_separable(&self) -> Option<&dyn Separable> {
+        Some(self)
+    }
+
     #[cfg(feature = "cli")]
     fn for_threads(&self) -> Option<crate::sampling::SharedDenoiser<'_>> {
         let (kernels, predict) = (self.kernels().for_threads()?, self.predictor());
         Some(Box::new(move |samples, sigma, with_logits| predict(kernels, samples, sigma, with_logits)))
+    }
+}
+
+impl Separable for Conditioned {
+    fn rows(&self) -> usize {
+        self.prompt.summaries.len()
+    }
+
+    fn of_rows(&self, rows: Range<usize>) -> Rc<dyn Denoiser> {
+        Rc::new(Self { network: self.network.clone(), prompt: self.prompt.of_rows(self.kernels(), rows) })
     }
 }

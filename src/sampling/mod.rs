@@ -8,11 +8,15 @@ mod readout;
 mod run;
 mod settings;
 pub mod shared_step;
+pub mod shares;
 pub mod solver;
 #[cfg(test)]
 mod tests;
 pub mod tiles;
 pub mod verdict;
+
+use std::ops::Range;
+use std::rc::Rc;
 
 use burn::tensor::Tensor;
 
@@ -39,6 +43,11 @@ pub trait Denoiser {
     /// For each sample in turn, the clean sample expected under no concept, and then under each concept.
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction;
 
+    /// Itself, if its rows can be predicted apart.
+    fn as_separable(&self) -> Option<&dyn Separable> {
+        None
+    }
+
     /// Itself, if it is made of windows that can be predicted apart.
     fn as_tiled(&self) -> Option<&tiles::Tiled> {
         None
@@ -49,6 +58,14 @@ pub trait Denoiser {
     fn for_threads(&self) -> Option<SharedDenoiser<'_>> {
         None
     }
+}
+
+pub trait Separable {
+    /// Predictions for each sample.
+    fn rows(&self) -> usize;
+
+    /// It gives those rows alone, the same to the bit.
+    fn of_rows(&self, rows: Range<usize>) -> Rc<dyn Denoiser>;
 }
 
 #[cfg(feature = "cli")]

@@ -7,6 +7,8 @@ use burn::tensor::Tensor;
 use super::feynman_kac::Population;
 use super::settings::{LANGEVIN_MOVES, LATE_GUIDANCE, LATE_SIGMA};
 use super::shared_step::{SharedStep, WindowPredictions};
+use super::shares::Work;
+use super::tiles::Tiled;
 use super::{Corrector, Defaults, Denoiser, Prediction, Readout, Settings, Stream, solver};
 use crate::composition::Composition;
 use crate::kernels::{DeviceError, Guide, Kernels, Move, Update};
@@ -144,15 +146,22 @@ impl Run {
         self.replace_samples(samples);
     }
 
-    /// What the next step predicts for some windows of the canvas.
-    pub async fn predict_windows(&self, windows: Range<usize>) -> Result<WindowPredictions, DeviceError> {
-        let tiled = self.denoiser.as_tiled().expect("only a canvas has windows");
-        self.shared.predict(tiled, &self.samples, windows, self.sigma(), self.composition.reads_head()).await
+    fn tiled(&self) -> &Tiled {
+        self.denoiser.as_tiled().expect("only a canvas has shares")
     }
 
-    /// Returns whether the next step now has every window. If it has not, it predicts them all itself.
-    pub fn gather(&mut self, windows: Range<usize>, predictions: &WindowPredictions) -> bool {
-        self.shared.gather(self.denoiser.as_tiled().expect("only a canvas has windows"), windows, predictions);
+    pub fn work(&self) -> Work {
+        self.tiled().work(self.samples.dims()[0])
+    }
+
+    /// One share of what the next step predicts.
+    pub async fn predict_share(&self, share: Range<usize>) -> Result<WindowPredictions, DeviceError> {
+        self.shared.predict(self.tiled(), &self.samples, share, self.sigma(), self.composition.reads_head()).await
+    }
+
+    /// Returns whether the next step now has every share. If it has not, it predicts them all itself.
+    pub fn gather(&mut self, share: Range<usize>, predictions: &WindowPredictions) -> bool {
+        self.shared.gather(self.work(), share, predictions);
         self.shared.is_whole()
     }
 

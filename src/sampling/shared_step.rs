@@ -1,15 +1,16 @@
-//! One step of a canvas, whose windows are predicted a few at a time, in any order and on any core.
+//! One step of a canvas, which is predicted a [share](super::shares) at a time, in any order and on any core.
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use burn::tensor::Tensor;
 
+use super::shares::Work;
 use super::tiles::Tiled;
 use super::{Denoiser, Prediction};
 use crate::kernels::DeviceError;
 
-/// The values of consecutive windows' predictions, on their way between cores. There may be no logits.
+/// The values of one share's predictions, on their way between cores. There may be no logits.
 #[derive(Default)]
 pub struct WindowPredictions {
     pub denoised: Vec<f32>,
@@ -25,18 +26,18 @@ pub struct SharedStep {
 }
 
 impl SharedStep {
-    /// What [`Tiled`] predicts for some of the windows, before it joins them.
+    /// What [`Tiled`] predicts for one share, before it joins the windows.
     pub async fn predict(
         &self,
         tiled: &Tiled,
         samples: &Tensor<4>,
-        wanted: Range<usize>,
+        share: Range<usize>,
         sigma: f32,
         with_logits: bool,
     ) -> Result<WindowPredictions, DeviceError> {
         let (kernels, mut all) = (tiled.kernels(), WindowPredictions::default());
-        let rows = self.cut.get_or_init(|| tiled.canvas.cut(kernels, samples).collect()).iter().cloned();
-        for Prediction { denoised, logits } in tiled.predict(rows, wanted, sigma, with_logits).into_iter().flatten() {
+        let rows = self.cut.get_or_init(|| tiled.canvas.cut(kernels, samples).collect());
+        for Prediction { denoised, logits } in tiled.predict(rows, &[share], sigma, with_logits).into_iter().flatten() {
             all.denoised.extend(kernels.download(&denoised).await?);
             if let Some(logits) = logits {
                 all.logits.extend(kernels.download(&logits).await?);
@@ -45,24 +46,24 @@ impl SharedStep {
         Ok(all)
     }
 
-    pub fn gather(&mut self, tiled: &Tiled, windows: Range<usize>, predictions: &WindowPredictions) {
-        let count = tiled.canvas.windows();
+    pub fn gather(&mut self, work: Work, share: Range<usize>, predictions: &WindowPredictions) {
+        let count = work.len();
         let place = |all: &mut Vec<f32>, values: &[f32]| {
-            let each = values.len() / windows.len();
+            let each = values.len() / share.len();
             all.resize(count * each, 0.0);
-            all[windows.start * each..windows.end * each].copy_from_slice(values);
+            all[share.start * each..share.end * each].copy_from_slice(values);
         };
         place(&mut self.gathered.denoised, &predictions.denoised);
         place(&mut self.gathered.logits, &predictions.logits);
         self.is_gathered.resize(count, false);
-        self.is_gathered[windows].fill(true);
+        self.is_gathered[share].fill(true);
     }
 
     pub fn is_whole(&self) -> bool {
         !self.is_gathered.is_empty() && !self.is_gathered.contains(&false)
     }
 
-    /// The canvas's prediction, if every window's has been gathered.
+    /// The canvas's prediction, if every share has been gathered.
     pub fn join(self, tiled: &Tiled) -> Option<Prediction> {
         let WindowPredictions { denoised, logits } = self.is_whole().then_some(self.gathered)?;
         let ([down, across], kernels) = (tiled.canvas.panes, tiled.kernels());

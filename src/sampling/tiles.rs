@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use burn::tensor::Tensor;
 
-use super::{Denoiser, Prediction, SettingsError};
+use super::shares::Work;
+use super::{Denoiser, Prediction, Separable, SettingsError};
 use crate::expression::{Expression, Region};
 use crate::kernels::{Kernels, LARGEST_TENSOR, PaneOperation, Panes};
 
@@ -157,29 +158,48 @@ impl Tiled {
         Self { denoisers: canvas.positions().map(told).map(of_window).collect(), canvas }
     }
 
-    /// For each row of windows that [`Canvas::cut`] gives, the predictions of those that are `wanted`, in batches.
+    /// For this many samples. Rows are cut apart only if there is one.
+    pub(super) fn work(&self, count: usize) -> Work {
+        let separable = self.denoisers[0].as_separable().filter(|_| count == 1);
+        Work { windows: self.canvas.windows(), rows: separable.map_or(1, Separable::rows) }
+    }
+
+    /// The batches of one share of a row of windows, which is as [`Canvas::cut`] gave it.
+    fn batches(&self, row: usize, windows: &Tensor<4>, share: &Range<usize>) -> Vec<Batch> {
+        let (kernels, [down, across]) = (self.kernels(), self.canvas.panes);
+        let (start, count) = (row * across.count, windows.dims()[0] / across.count);
+        let rows = self.work(count).rows;
+        let [first, last] =
+            [share.start / rows, share.end.div_ceil(rows)].map(|window| window.clamp(start, start + across.count));
+        let (most, mut end) = ((BATCH_PIXELS / (count * down.size * across.size)).max(1), (first - start) * count);
+        let batch = |alike: &[Rc<dyn Denoiser>]| {
+            end += alike.len() * count;
+            let denoiser = match alike[0].as_separable().filter(|_| share.len() < rows) {
+                Some(whole) => whole.of_rows(share.start - first * rows..share.end - first * rows),
+                None => alike[0].clone(),
+            };
+            Batch { row, denoiser, windows: kernels.rows(windows, end - alike.len() * count..end) }
+        };
+        self.denoisers[first..last].chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(most)).map(batch).collect()
+    }
+
+    /// For each row of windows that [`Canvas::cut`] gave, the predictions of some consecutive shares, in batches.
     pub(super) fn predict(
         &self,
-        rows: impl Iterator<Item = Tensor<4>>,
-        wanted: Range<usize>,
+        rows: &[Tensor<4>],
+        shares: &[Range<usize>],
         sigma: f32,
         with_logits: bool,
     ) -> Vec<Vec<Prediction>> {
-        let (kernels, [down, across]) = (self.kernels(), self.canvas.panes);
-        let predict_row = |(row, windows): (usize, Tensor<4>)| {
-            let (start, count) = (row * across.count, windows.dims()[0] / across.count);
-            let batch = (BATCH_PIXELS / (count * down.size * across.size)).max(1);
-            #[cfg(feature = "cli")]
-            let batch = batch.min(across.count.div_ceil(kernels.for_threads().map_or(1, |_| crate::cores::spare())));
-            let [first, last] = [wanted.start, wanted.end].map(|window| window.clamp(start, start + across.count));
-            let (denoisers, mut end) = (&self.denoisers[first..last], (first - start) * count);
-            let batches = denoisers.chunk_by(Rc::ptr_eq).flat_map(|alike| alike.chunks(batch)).map(|alike| {
-                end += alike.len() * count;
-                (&*alike[0], kernels.rows(&windows, end - alike.len() * count..end))
-            });
-            denoise_each(batches.collect(), sigma, with_logits)
-        };
-        rows.enumerate().map(predict_row).collect()
+        let (mut batches, mut predicted) = (Vec::new(), Vec::new());
+        for (row, windows) in rows.iter().enumerate() {
+            batches.extend(shares.iter().flat_map(|share| self.batches(row, windows, share)));
+            predicted.push(Vec::new());
+        }
+        for (batch, prediction) in batches.iter().zip(denoise_each(&batches, sigma, with_logits)) {
+            predicted[batch.row].push(prediction);
+        }
+        predicted
     }
 
     /// A concept holds of the canvas if it holds in some window, so its logit is the greatest of theirs.
@@ -194,15 +214,22 @@ impl Tiled {
     }
 }
 
+/// Neighbouring windows of one row, or some rows of one window's predictions.
+struct Batch {
+    row: usize,
+    denoiser: Rc<dyn Denoiser>,
+    windows: Tensor<4>,
+}
+
 /// On every core, if the denoisers allow it.
-fn denoise_each(batches: Vec<(&dyn Denoiser, Tensor<4>)>, sigma: f32, with_logits: bool) -> Vec<Prediction> {
+fn denoise_each(batches: &[Batch], sigma: f32, with_logits: bool) -> Vec<Prediction> {
     #[cfg(feature = "cli")]
-    if let Some(shared) = batches.iter().map(|(denoiser, _)| denoiser.for_threads()).collect::<Option<Vec<_>>>() {
-        let work = shared.iter().zip(batches.iter().map(|(_, windows)| windows).collect::<Vec<_>>());
+    if let Some(shared) = batches.iter().map(|batch| batch.denoiser.for_threads()).collect::<Option<Vec<_>>>() {
+        let work = shared.iter().zip(batches.iter().map(|batch| &batch.windows).collect::<Vec<_>>());
         let denoise = |(): &(), (denoise, windows): (&super::SharedDenoiser, _)| denoise(windows, sigma, with_logits);
         return crate::cores::map_with(crate::cores::spare(), work, || (), denoise);
     }
-    batches.iter().map(|(denoiser, windows)| denoiser.denoise(windows, sigma, with_logits)).collect()
+    batches.iter().map(|batch| batch.denoiser.denoise(&batch.windows, sigma, with_logits)).collect()
 }
 
 impl Denoiser for Tiled {
@@ -219,7 +246,12 @@ impl Denoiser for Tiled {
     }
 
     fn denoise(&self, samples: &Tensor<4>, sigma: f32, with_logits: bool) -> Prediction {
-        self.join(self.predict(self.canvas.cut(self.kernels(), samples), 0..self.canvas.windows(), sigma, with_logits))
+        let cores = cfg_select! {
+            feature = "cli" => self.kernels().for_threads().map_or(1, |_| crate::cores::spare()),
+            _ => 1,
+        };
+        let rows: Vec<_> = self.canvas.cut(self.kernels(), samples).collect();
+        self.join(self.predict(&rows, &self.work(samples.dims()[0]).shares(cores), sigma, with_logits))
     }
 
     fn as_tiled(&self) -> Option<&Tiled> {

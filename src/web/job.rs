@@ -126,10 +126,15 @@ impl Job {
         self.borrow_mut().map(|mut job| job.follow(step, state))
     }
 
+    /// Where each share of a step ends.
+    pub fn shares(&self, workers: usize) -> Result<Vec<usize>, JsValue> {
+        Ok(self.borrow()?.run().work().shares(workers).iter().map(|share| share.end).collect())
+    }
+
     /// The denoised windows and their logits.
-    #[wasm_bindgen(js_name = predictWindows)]
-    pub async fn predict_windows(&self, first: usize, end: usize) -> Result<Vec<Float32Array>, JsValue> {
-        let WindowPredictions { denoised, logits } = self.borrow()?.predict_windows(first..end).await?;
+    #[wasm_bindgen(js_name = predictShare)]
+    pub async fn predict_share(&self, first: usize, end: usize) -> Result<Vec<Float32Array>, JsValue> {
+        let WindowPredictions { denoised, logits } = self.borrow()?.predict_share(first..end).await?;
         Ok(arrays([&denoised, &logits]))
     }
 

@@ -2,7 +2,7 @@
 import type { Page } from '@playwright/test';
 
 import type { PictureOptions } from '../../www/api/index.ts';
-import type { ModelRequests, Request } from '../../www/engine/protocol.ts';
+import type { ModelRequests, Request, Share } from '../../www/engine/protocol.ts';
 import { expect, test } from './support/fixtures.ts';
 import type { Site } from './support/site.ts';
 import { SCRIPT } from './support/widgets.ts';
@@ -12,7 +12,7 @@ const EXPRESSION = 'red cube AND (blue sphere OR NOT green)';
 const PANORAMA = { width: 400, height: 140, steps: 5 };
 const CONTEST = { bestOf: 7, steps: 12 };
 const KINDS = [
-  ['windows', PANORAMA, 'predictWindows'],
+  ['windows', PANORAMA, 'predictShare'],
   ['candidates', CONTEST, 'drawCandidate'],
 ] as const;
 
@@ -114,26 +114,31 @@ for (const [pieces, options, method] of KINDS) {
   });
 }
 
-test('a helper that is slow is left few of the windows', async ({ page, context, site }) => {
+test('a helper that is held up is left one share, and an odd window is cut in two', async ({ page, context, site }) => {
   await inWorkers(
     page,
     (_, index) => {
-      const counts = { windows: 0 };
-      Object.assign(self, { counts });
-      addEventListener('message', ({ data }: MessageEvent<Request>) => {
-        if (data.args[1] !== 'predictWindows') return;
-        const [, , [first, end]] = data.args[2] as Parameters<ModelRequests['predictWindows']>;
-        counts.windows += end - first;
-        for (const until = performance.now() + index * 2000; performance.now() < until;);
+      const [shares, channel] = [[] as Share[], new BroadcastChannel('shares')];
+      Object.assign(self, { shares });
+      let release = (): void => undefined;
+      channel.onmessage = () => release();
+      addEventListener('message', (event: MessageEvent<Request>) => {
+        if (event.data.args[1] !== 'predictShare' || !event.isTrusted) return;
+        const [, , share] = event.data.args[2] as Parameters<ModelRequests['predictShare']>;
+        shares.push(share);
+        // The helper hears its request only once the other worker has claimed the last share.
+        if (index === 0) return share[1] === 7 * 4 ? channel.postMessage('') : undefined;
+        event.stopImmediatePropagation();
+        release = () => dispatchEvent(new MessageEvent('message', { data: event.data }));
       });
     },
     undefined,
   );
-  const options = { ...PANORAMA, steps: 3 };
+  const options = { width: 512, steps: 3 };
   const [shared, alone] = [await draw(page, site, 2, options), await draw(await context.newPage(), site, 1, options)];
-  const [own = 0, helped = 0] = await Promise.all(page.workers().map((it) => it.evaluate<number>('counts.windows')));
-  expect(helped).toBeGreaterThan(0);
-  expect(own).toBeGreaterThan(2 * helped);
+  const [own = [], helped = []] = await Promise.all(page.workers().map((it) => it.evaluate<Share[]>('shares')));
+  expect(new Set(helped.map(String))).toEqual(new Set(['8,16']));
+  expect(own.slice(-5).join(' ')).toBe('0,8 16,20 20,24 24,26 26,28');
   expect(shared.result).toEqual(alone.result);
 });
 

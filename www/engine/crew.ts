@@ -3,7 +3,7 @@
 import { unheeded } from './abortable.ts';
 import type { Lease, Seat } from './engine.ts';
 import type { Leases } from './leases.ts';
-import type { Entry, JobSpec, ModelRequests, Pieces, Stride, Windows, WorkerFrame } from './protocol.ts';
+import type { Entry, JobSpec, ModelRequests, Pieces, Stride, WorkerFrame } from './protocol.ts';
 import { isIdle, running } from './seats.ts';
 
 /** Makes a request of the job's own worker. */
@@ -54,7 +54,7 @@ export class Crew {
       return this.#job.isWatched ? this.#alone(from, stride) : this.#byCandidates(from, stride, steps);
     if (windows === 1) return this.#alone(from, stride);
     const until = Math.min(steps, from + (stride.steps ?? 1));
-    for (let step = from; step < until; step++) await this.#shareStep(step, windows).catch(() => this.dismiss());
+    for (let step = from; step < until; step++) await this.#shareStep(step).catch(() => this.dismiss());
     return this.#alone(from, { ...stride, until });
   }
 
@@ -68,20 +68,18 @@ export class Crew {
     return this.#lead('advance', [this.#job, from, stride]);
   }
 
-  /** Cores differ in speed, so each claims windows as it becomes free: fewer each time, so that all end together. */
-  async #shareStep(step: number, windows: number): Promise<void> {
-    const state = await this.#lead('state', [this.#job, step]);
+  /** Each worker claims the next share as it becomes free. */
+  async #shareStep(step: number): Promise<void> {
     const helpers = this.#helpers.filter(({ seat }) => isIdle(seat));
-    if (state === undefined || helpers.length === 0) return;
+    const handout = helpers.length > 0 && (await this.#lead('handOut', [this.#job, step, 1 + helpers.length]));
+    if (!handout) return;
+    const { state, shares } = handout;
     const deliveries: Promise<void>[] = [];
-    let claimed = 0;
     const work = async (ask: Lead, job: JobSpec, unsent?: Float32Array): Promise<void> => {
-      for (; claimed < windows; unsent = undefined) {
-        const share: Windows = [claimed, claimed + Math.ceil((windows - claimed) / (2 * (1 + helpers.length)))];
-        claimed = share[1];
-        const predictions = await ask('predictWindows', [job, step, share, unsent]);
+      for (let share; !this.#isDismissed && (share = shares.shift()); unsent = undefined) {
+        const predictions = await ask('predictShare', [job, step, share, unsent]);
         if (predictions === undefined || this.#isDismissed) return;
-        const delivery = this.#lead('gatherWindows', [this.#job, step, share, predictions]);
+        const delivery = this.#lead('gatherShare', [this.#job, step, share, predictions]);
         unheeded(delivery);
         deliveries.push(delivery);
       }

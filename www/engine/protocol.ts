@@ -52,7 +52,15 @@ export interface Pieces {
 /** A finished candidate of best-of. */
 export type Entry = [values: Float32Array, lifts: Float32Array];
 
-export type Windows = [first: number, end: number];
+/** Part of one step of a canvas: some windows, or some rows of one. */
+export type Share = [first: number, end: number];
+
+export interface Handout {
+  /** The samples that the step starts from. */
+  state: Float32Array;
+  /** In the order in which they are to be claimed. */
+  shares: Share[];
+}
 
 export interface WindowPredictions {
   denoised: Float32Array<ArrayBuffer>;
@@ -88,12 +96,12 @@ export interface ModelRequests {
   time(job: JobSpec): number;
   advance(job: JobSpec, from: number, stride: Stride): WorkerFrame;
   pieces(job: JobSpec): Pieces;
-  /** The samples that this step starts from, if it is the job's next. */
-  state(job: JobSpec, step: number): Float32Array | undefined;
+  /** What some workers need to share this step, if it is the job's next. */
+  handOut(job: JobSpec, step: number, workers: number): Handout | undefined;
   /** Part of that step's work, if it is the job's next. A twin is brought to the step by being given its state. */
-  predictWindows(job: JobSpec, step: number, windows: Windows, state?: Float32Array): WindowPredictions | undefined;
-  /** Takes that step once it has been given every window. */
-  gatherWindows(job: JobSpec, step: number, windows: Windows, predictions: WindowPredictions): void;
+  predictShare(job: JobSpec, step: number, share: Share, state?: Float32Array): WindowPredictions | undefined;
+  /** Takes that step once it has been given every share. */
+  gatherShare(job: JobSpec, step: number, share: Share, predictions: WindowPredictions): void;
   /** Takes as many of a candidate's steps as fit in a frame. After the last, there is an entry. */
   drawCandidate(twin: JobSpec, candidate: number): Entry | undefined;
   lifts(job: JobSpec): Float32Array;

@@ -1,6 +1,7 @@
 //! An imported network as a denoiser: its input and output scalings, and σ to timestep.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use burn::tensor::Tensor;
@@ -12,7 +13,7 @@ use crate::kernels::{Kernels, LARGEST_TENSOR, in_batches};
 use crate::networks::adapter::Adapter;
 use crate::networks::foreign::{Foreign, Opened};
 use crate::networks::{Condition, FileError, Pixels};
-use crate::sampling::{Defaults, Denoiser, Method, Prediction};
+use crate::sampling::{Defaults, Denoiser, Method, Prediction, Separable};
 
 /// Sampling starts no higher: a picture is already lost in this much noise (Karras et al. 2022).
 const FIRST_SIGMA: f32 = 80.0;
@@ -146,9 +147,24 @@ impl Denoiser for Conditioned {
         self.predictor()(self.kernels(), samples, sigma)
     }
 
+    fn as_separable(&self) -> Option<&dyn Separable> {
+        (self.parts.len() == 1 && !self.repeats_first).then_some(self)
+    }
+
     #[cfg(feature = "cli")]
     fn for_threads(&self) -> Option<crate::sampling::SharedDenoiser<'_>> {
         let (kernels, predict) = (self.kernels().for_threads()?, self.predictor());
         Some(Box::new(move |samples, sigma, _| predict(kernels, samples, sigma)))
+    }
+}
+
+impl Separable for Conditioned {
+    fn rows(&self) -> usize {
+        self.parts[0].dims()[0]
+    }
+
+    fn of_rows(&self, rows: Range<usize>) -> Rc<dyn Denoiser> {
+        let parts = vec![self.kernels().rows(&self.parts[0], rows)];
+        Rc::new(Self { network: self.network.clone(), parts, repeats_first: false })
     }
 }

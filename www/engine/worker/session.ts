@@ -13,12 +13,13 @@ import type {
 import type {
   Answers,
   Entry,
+  Handout,
   JobSpec,
   ModelRequests,
   Pieces,
+  Share,
   Stride,
   WindowPredictions,
-  Windows,
   WorkerFrame,
 } from '../protocol.ts';
 import type { Pace } from './pace.ts';
@@ -111,28 +112,30 @@ export class Session implements Answers<ModelRequests> {
     return { windows: job.windows(), candidates: bestOf, steps };
   }
 
-  async state(spec: JobSpec, step: number): Promise<Float32Array | undefined> {
+  async handOut(spec: JobSpec, step: number, workers: number): Promise<Handout | undefined> {
     const job = this.#job(spec);
     const [done, steps] = progress(job);
-    return step === done && done < steps ? job.state() : undefined;
+    if (step !== done || done === steps) return undefined;
+    const ends = [...job.shares(workers)];
+    return { state: await job.state(), shares: ends.map((end, index) => [ends[index - 1] ?? 0, end]) };
   }
 
-  async predictWindows(
+  async predictShare(
     spec: JobSpec,
     step: number,
-    windows: Windows,
+    share: Share,
     state?: Float32Array,
   ): Promise<WindowPredictions | undefined> {
     const job = this.#job(spec);
     if (state) job.follow(step, state);
     if (progress(job)[0] !== step) return undefined;
-    const [denoised, logits] = await job.predictWindows(...windows);
+    const [denoised, logits] = await job.predictShare(...share);
     return { denoised, logits } as WindowPredictions;
   }
 
-  async gatherWindows(spec: JobSpec, step: number, windows: Windows, predictions: WindowPredictions): Promise<void> {
+  async gatherShare(spec: JobSpec, step: number, share: Share, predictions: WindowPredictions): Promise<void> {
     const job = this.#job(spec);
-    if (progress(job)[0] === step && job.gather(...windows, predictions.denoised, predictions.logits)) await job.step();
+    if (progress(job)[0] === step && job.gather(...share, predictions.denoised, predictions.logits)) await job.step();
   }
 
   async drawCandidate(twin: JobSpec, candidate: number): Promise<Entry | undefined> {
