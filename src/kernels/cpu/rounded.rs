@@ -22,6 +22,8 @@ const LARGEST: f32 = i16::MAX as f32;
 /// Cauchy and Schwarz no sum overflows.
 const ROW_LENGTH: f32 = 65_000.0;
 const COLUMN_LENGTH: f32 = 32_000.0;
+/// Columns that fit exactly are kept up to this many times shorter, so that rows can be longer, and finer.
+const SPARED: f32 = 4.0;
 
 thread_local! {
     /// It is faster only in wasm on x86: ARM takes four instructions for each product of pairs, and native code has
@@ -82,30 +84,35 @@ fn common_divisor(first: f32, second: f32) -> f32 {
 }
 
 /// Rounds consecutive matrices, from how [`pack`](super::matmul::pack) left them to how [`multiply`] reads them. A
-/// panel's first line holds its columns' units, and each of the others two lines of the matrix.
+/// panel's first line holds its columns' units, and each of the others two lines of the matrix. A matrix ends
+/// with a line that says how long its rows may be.
 ///
 /// Weights that were stored in few bits lose nothing: each column is whole numbers of one grain, and its unit divides
 /// that. `grains` are those of each matrix, relative to the first.
 pub fn pack(matrices: &[f32], depth: usize, columns: usize, grains: &[f32]) -> Vec<f32> {
     let (width, length) = (Product::by_weights(0, depth, columns).panel, (1 + depth / 2) * PANEL);
     let rounder = Rounder::new(COLUMN_LENGTH.powi(2));
-    let mut packed = vec![0.0; grains.len() * columns / PANEL * length];
+    let whole = columns / PANEL * length + PANEL;
+    let mut packed = vec![0.0; grains.len() * whole];
+    packed.chunks_exact_mut(whole).for_each(|matrix| matrix[whole - PANEL] = SPARED * ROW_LENGTH);
     for first in (0..columns).step_by(PANEL) {
         let start = |column: usize, line: usize| (column / width * depth + line) * width + column % width;
         let of_first: [f32; Quad::COUNT] = std::array::from_fn(|lane| {
             (0..LEAST_DEPTH).map(|line| matrices[start(first, line) + lane].abs()).fold(0.0, common_divisor)
         });
         for (matrix, grain) in grains.iter().enumerate() {
-            let column = matrix * columns + first;
-            let (from, to) = (&matrices[start(column, 0)..], &mut packed[column / PANEL * length..]);
+            let (panels, row_length) = packed[matrix * whole..].split_at_mut(whole - PANEL);
+            let (from, to) = (&matrices[start(matrix * columns + first, 0)..], &mut panels[first / PANEL * length..]);
             // As in a row, which pairs each vector with the next.
             let lows = (0..depth / 2).map(|pair| pair + pair / Quad::COUNT * Quad::COUNT);
             let pairs = lows.map(|low| [Quad::load(from, low * width), Quad::load(from, (low + Quad::COUNT) * width)]);
             rounder.squared_unit(pairs.clone()).sqrt().store(to, 0);
             for (unit, grain) in to.iter_mut().zip(of_first.map(|it| it * grain)) {
-                if grain >= *unit {
-                    *unit = grain / (grain / *unit).floor();
+                let least = *unit;
+                if grain >= least {
+                    *unit = grain / (grain / (SPARED * least)).floor().max(1.0);
                 }
+                row_length[0] = row_length[0].min(ROW_LENGTH * *unit / least);
             }
             let scale = Quad::splat(1.0).div(Quad::load(to, 0));
             for (line, pair) in pairs.enumerate() {
@@ -118,8 +125,8 @@ pub fn pack(matrices: &[f32], depth: usize, columns: usize, grains: &[f32]) -> V
 
 /// Rounds whole quartets of rows, of `lines` lines each, and sets each row's unit.
 #[inline(never)]
-fn round_rows(rows: &[[f32; LINE]], lines: usize, octets: &mut Octets, units: &mut [f32; BATCH]) {
-    let (rounder, [one]) = (Rounder::new(ROW_LENGTH.powi(2) / Quad::COUNT as f32), Quad::constants([1.0]));
+fn round_rows(rows: &[[f32; LINE]], lines: usize, length: f32, octets: &mut Octets, units: &mut [f32; BATCH]) {
+    let (rounder, [one]) = (Rounder::new(length * length / Quad::COUNT as f32), Quad::constants([1.0]));
     let (mut squares, mut scales) = ([one; BATCH], [[0.0; ROWS]; BATCH / ROWS]);
     for (row, square) in rows.chunks_exact(lines).zip(&mut squares) {
         *square = rounder.squared_unit(row.iter().map(halves));
@@ -145,10 +152,10 @@ fn round_rows(rows: &[[f32; LINE]], lines: usize, octets: &mut Octets, units: &m
 #[inline(never)]
 pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
     let (pairs, mut units) = (depth / 2, [0.0; BATCH]);
-    assert!(right.len() == (1 + pairs) * columns);
+    let (right, row_length) = right.split_at((1 + pairs) * columns);
     for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
         Octets::with_room(rows.len() / depth, pairs, |octets| {
-            round_rows(rows.as_chunks().0, depth / LINE, octets, &mut units);
+            round_rows(rows.as_chunks().0, depth / LINE, row_length[0], octets, &mut units);
             // SAFETY: a batch has no more rows than there are units, and a panel starts with its columns' units.
             octets.multiply::<1>(
                 right,
@@ -195,6 +202,15 @@ mod tests {
     }
 
     #[test]
+    fn weights_of_few_bits_leave_room_for_finer_rows() {
+        let (random, depth) = (&mut Random::new(&[3]), 384);
+        let left: Vec<_> = (0..16 * depth).map(|_| random.normal()).collect();
+        let right: Vec<_> = (0..depth * 8).map(|_| (7.0 * random.normal()).round()).collect();
+        let error = error(&left, &right, depth);
+        assert!(error < 4e-5, "{error}");
+    }
+
+    #[test]
     fn no_sum_overflows_when_a_row_and_a_column_are_alike() {
         for (depth, used) in [(32, 1), (32, 2), (32, 4), (32, 32), (128, 128), (4608, 4608)] {
             for sign in [-1.0, 1.0] {
@@ -212,7 +228,7 @@ mod tests {
         let filters = winograd::transform_filters(&(0..9 * depth * columns).map(level).collect::<Vec<_>>());
         let packed = pack(&filters, depth, columns, &winograd::grains());
         for (plane, panels) in filters.chunks(depth * columns).zip(packed.chunks(packed.len() / winograd::PLANES)) {
-            let units = panels.chunks((1 + depth / 2) * PANEL).flat_map(|panel| &panel[..PANEL]);
+            let units = panels.chunks_exact((1 + depth / 2) * PANEL).flat_map(|panel| &panel[..PANEL]);
             for (weight, unit) in plane.iter().zip(units.cycle()) {
                 assert!((weight / unit - (weight / unit).round()).abs() < 0.02, "{weight} in units of {unit}");
             }
