@@ -11,7 +11,8 @@ type ChecksEngine = Bindings.Engine & { loadStockModel(bytes: Uint8Array): Bindi
 /** A module of pkg/, driven as the engine's worker drives it. */
 export async function openConjoin(module: ModuleName, card: Card): Promise<Sampler> {
   const folder = module === 'floats' ? 'cpu' : module;
-  const wasm = (await import(/* @vite-ignore */ `/pkg/${folder}/conjoin.js`)) as typeof Bindings;
+  // The query gives each its own instance.
+  const wasm = (await import(/* @vite-ignore */ `/pkg/${folder}/conjoin.js?${module}`)) as typeof Bindings;
   await wasm.default();
   if (module === 'floats') wasm.setRounding(false);
   const engine = await wasm.Engine.create(new OffscreenCanvas(1, 1));

@@ -1,8 +1,9 @@
 import { milliseconds, rounded } from '../../www/bench/figures.ts';
 import { atLeast, atMost, type Findings, PEER, type Target, times } from '../findings.ts';
 import type { Options } from '../options.ts';
+import type { Result } from '../page/heat.ts';
 import { nameOf } from '../peer/setups.ts';
-import { courseFor, type Entry, type Heat, race, type Result, type Rival } from '../race.ts';
+import { courseFor, type Entry, type Heat, race, type Rival } from '../race.ts';
 import type { Stage } from '../stage.ts';
 import { IMPORTED } from '../subjects.ts';
 
