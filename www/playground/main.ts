@@ -86,11 +86,21 @@ async function showWidget(): Promise<void> {
   mountPeek();
 }
 
+/** A part in each frame, while the model is on its way. */
+async function layOutTheRest(): Promise<void> {
+  for (const part of document.querySelectorAll('.postponed')) {
+    await new Promise(requestAnimationFrame);
+    await nextTask();
+    part.classList.remove('postponed');
+  }
+}
+
 async function start(): Promise<void> {
   // The page's first layout comes in the task that ran this script.
   await nextTask();
   const library = new Library(chosenBackend());
   sampler.backend = library.backend;
+  void layOutTheRest();
   const [{ first, link, problem }] = await Promise.all([arrive(library), showWidget()]);
 
   const store = new Store(library, first);
