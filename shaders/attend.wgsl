@@ -14,9 +14,32 @@ struct Extent {
 @group(0) @binding(3) var<storage, read_write> output: array<vec4f>;
 
 const WIDTH = HEADS * QUADS;
+// A head is taken a block of four quads at a time, and ours are one block. A software adapter unrolls no loop.
+const BLOCKS = (QUADS + 3) / 4;
 
-fn inverse_length(squares: vec4f) -> f32 {
-    return inverseSqrt(dot(squares, vec4f(1.0)) + LENGTH_FLOOR);
+// The last block is filled up with zeros.
+fn trimmed(quads: mat4x4f, block: u32) -> mat4x4f {
+    if QUADS % 4 == 0 { return quads; }
+    let left = QUADS - 4 * block;
+    return mat4x4f(quads[0], select(vec4f(), quads[1], left > 1), select(vec4f(), quads[2], left > 2), select(vec4f(), quads[3], left > 3));
+}
+
+fn places(head: u32, block: u32) -> vec4u {
+    return head + min(4 * block + vec4u(0, 1, 2, 3), vec4u(QUADS - 1));
+}
+
+fn read_query(head: u32, block: u32) -> mat4x4f {
+    let at = places(head, block);
+    return trimmed(mat4x4f(queries[at.x], queries[at.y], queries[at.z], queries[at.w]), block);
+}
+
+fn read_context(head: u32, block: u32) -> mat4x4f {
+    let at = places(head, block);
+    return trimmed(mat4x4f(context[at.x], context[at.y], context[at.z], context[at.w]), block);
+}
+
+fn product(left: mat4x4f, right: mat4x4f) -> f32 {
+    return dot(left[0] * right[0] + left[1] * right[1] + left[2] * right[2] + left[3] * right[3], vec4f(1.0));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -25,32 +48,33 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if head >= HEADS { return; }
     let cell = id.y * CELLS + id.x % CELLS;
 
-    var query: array<vec4f, QUADS>;
-    var squares = vec4f();
-    for (var quad = 0u; quad < QUADS; quad++) {
-        query[quad] = queries[cell * QUERY_STRIDE + head * QUADS + quad];
-        squares += query[quad] * query[quad];
+    var query: array<mat4x4f, BLOCKS>;
+    var squares = LENGTH_FLOOR;
+    for (var block = 0u; block < BLOCKS; block++) {
+        query[block] = read_query(cell * QUERY_STRIDE + head * QUADS, block);
+        squares += product(query[block], query[block]);
     }
-    let sharpness = select(SHARPNESS, SHARPNESS * inverse_length(squares), COSINE);
+    let sharpness = select(SHARPNESS, SHARPNESS * inverseSqrt(squares), COSINE);
 
-    var blend: array<vec4f, QUADS>;
+    var blend: array<mat4x4f, BLOCKS>;
     var total = 0.0;
     var peak = -1e30;
     let first = id.y % extent.rows * extent.cells;
     for (var other = first; other < first + extent.cells; other++) {
         let key = (other + 1) * CONTEXT_STRIDE - 2 * WIDTH + head * QUADS;
-        var products = vec4f();
-        squares = vec4f();
-        for (var quad = 0u; quad < QUADS; quad++) {
-            let part = context[key + quad];
-            products += query[quad] * part;
-            if COSINE { squares += part * part; }
+        let leading = read_context(key, 0);
+        var products = product(query[0], leading);
+        squares = LENGTH_FLOOR + product(leading, leading);
+        for (var block = 1u; block < BLOCKS; block++) {
+            let part = read_context(key, block);
+            products += product(query[block], part);
+            squares += product(part, part);
         }
-        let logit = sharpness * dot(products, vec4f(1.0));
+        let logit = sharpness * products;
         var odds = 0.0;
         var kept = 1.0;
         if COSINE {
-            odds = exp(logit * inverse_length(squares));
+            odds = exp(logit * inverseSqrt(squares));
         } else {
             // Odds are relative to the largest so far, so the sums shrink when a larger one comes.
             let higher = max(peak, logit);
@@ -59,11 +83,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             peak = higher;
         }
         total = total * kept + odds;
-        for (var quad = 0u; quad < QUADS; quad++) {
-            blend[quad] = blend[quad] * kept + odds * context[key + WIDTH + quad];
+        blend[0] = blend[0] * kept + odds * read_context(key + WIDTH, 0);
+        for (var block = 1u; block < BLOCKS; block++) {
+            blend[block] = blend[block] * kept + odds * read_context(key + WIDTH, block);
         }
     }
     for (var quad = 0u; quad < QUADS; quad++) {
-        output[cell * WIDTH + head * QUADS + quad] = blend[quad] / total;
+        output[cell * WIDTH + head * QUADS + quad] = blend[quad / 4][quad % 4] / total;
     }
 }
