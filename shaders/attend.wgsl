@@ -14,7 +14,8 @@ struct Extent {
 @group(0) @binding(3) var<storage, read_write> output: array<vec4f>;
 
 const WIDTH = HEADS * QUADS;
-// A head is taken a block of four quads at a time, and ours are one block. A software adapter unrolls no loop.
+// A head is taken in blocks of four quads. A software adapter unrolls no loop, so the first block, which is all that
+// our own networks have, is kept out of the innermost ones.
 const BLOCKS = (QUADS + 3) / 4;
 
 // The last block is filled up with zeros.

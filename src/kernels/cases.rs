@@ -134,6 +134,7 @@ impl AttentionCase {
             case(16, 16, true, [3, 3, 5, 48], None),
             case(32, 16, true, [6, 9, 10, 32], Some([3, 1, 5, 64])),
             case(24, 12, true, [2, 4, 4, 28], Some([1, 1, 2, 52])),
+            case(48, 24, true, [1, 3, 3, 144], None),
             case(16, 4, false, [4, 2, 3, 16], Some([2, 7, 1, 32])),
             case(128, 128, false, [1, 12, 6, 384], None),
             Self { blanks: 4, ..case(32, 16, true, [2, 3, 4, 32], Some([2, 1, 6, 64])) },
