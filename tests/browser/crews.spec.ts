@@ -137,7 +137,7 @@ test('a helper that is held up is left one share, and an odd window is cut in tw
   const options = { width: 512, steps: 3 };
   const [shared, alone] = [await draw(page, site, 2, options), await draw(await context.newPage(), site, 1, options)];
   const [own = [], helped = []] = await Promise.all(page.workers().map((it) => it.evaluate<Share[]>('shares')));
-  expect(new Set(helped.map(String))).toEqual(new Set(['8,16']));
+  expect(helped.join(' ')).toBe('8,16 8,16 8,16');
   expect(own.slice(-5).join(' ')).toBe('0,8 16,20 20,24 24,26 26,28');
   expect(shared.result).toEqual(alone.result);
 });

@@ -26,6 +26,7 @@ export class Crew {
   readonly #job: JobSpec;
   readonly #lead: Lead;
   readonly #pieces: Promise<Pieces>;
+  readonly #seats: Seat[];
   #helpers: Helper[] = [];
   #isDismissed = false;
   /** Helpers claim candidates from the last one back, until they meet the job's own worker. */
@@ -44,7 +45,8 @@ export class Crew {
       this.#helpers.push(helper);
       await this.#drawCandidates(helper, candidates);
     };
-    for (let seat = 0; seat < seats; seat++) unheeded(hire(seat));
+    this.#seats = [...Array(seats).keys()];
+    for (const seat of this.#seats) unheeded(hire(seat));
   }
 
   async advance(from: number, stride: Stride): Promise<WorkerFrame> {
@@ -70,9 +72,11 @@ export class Crew {
 
   /** Each worker claims the next share as it becomes free. */
   async #shareStep(step: number): Promise<void> {
+    const free = this.#seats.filter(isIdle).length;
+    const handout = free > 0 && (await this.#lead('handOut', [this.#job, step, 1 + free]));
+    // Only now, so that a worker that already has the model is hired in time for the first step.
     const helpers = this.#helpers.filter(({ seat }) => isIdle(seat));
-    const handout = helpers.length > 0 && (await this.#lead('handOut', [this.#job, step, 1 + helpers.length]));
-    if (!handout) return;
+    if (!handout || helpers.length === 0) return;
     const { state, shares } = handout;
     const deliveries: Promise<void>[] = [];
     const work = async (ask: Lead, job: JobSpec, unsent?: Float32Array): Promise<void> => {

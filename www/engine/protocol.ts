@@ -57,7 +57,7 @@ export type Share = [first: number, end: number];
 
 export interface Handout {
   /** The samples that the step starts from. */
-  state: Float32Array;
+  state: Float32Array<ArrayBuffer>;
   /** In the order in which they are to be claimed. */
   shares: Share[];
 }

@@ -117,7 +117,10 @@ export class Session implements Answers<ModelRequests> {
     const [done, steps] = progress(job);
     if (step !== done || done === steps) return undefined;
     const ends = [...job.shares(workers)];
-    return { state: await job.state(), shares: ends.map((end, index) => [ends[index - 1] ?? 0, end]) };
+    return {
+      state: (await job.state()) as Handout['state'],
+      shares: ends.map((end, index) => [ends[index - 1] ?? 0, end]),
+    };
   }
 
   async predictShare(
