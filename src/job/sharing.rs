@@ -108,7 +108,10 @@ mod tests {
             let job = Job::new(&model, &model.parse(text).unwrap(), options, 7, 1).unwrap();
             let (work, predict) = (job.run().work(), |share| wait(job.predict_share(share)).unwrap().denoised);
             assert!(work.rows >= 3);
-            assert!((0..work.len()).flat_map(|row| predict(row..row + 1)).eq(predict(0..work.len())), "{text}");
+            assert!(
+                (0..work.all_rows()).flat_map(|row| predict(row..row + 1)).eq(predict(0..work.all_rows())),
+                "{text}"
+            );
         }
     }
 

@@ -47,7 +47,7 @@ impl SharedStep {
     }
 
     pub fn gather(&mut self, work: Work, share: Range<usize>, predictions: &WindowPredictions) {
-        let count = work.len();
+        let count = work.all_rows();
         let place = |all: &mut Vec<f32>, values: &[f32]| {
             let each = values.len() / share.len();
             all.resize(count * each, 0.0);

@@ -11,7 +11,7 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn len(self) -> usize {
+    pub fn all_rows(self) -> usize {
         self.windows * self.rows
     }
 
