@@ -1,4 +1,5 @@
 // Engines take turns at the same steps of the same picture, so that a busy moment slows them all alike.
+import assert from 'node:assert';
 import type { JSHandle, Page } from '@playwright/test';
 
 import type { Backend } from '../www/api/types.ts';
@@ -58,8 +59,9 @@ export async function race(stage: Stage, entry: Entry, options: Options): Promis
       const run = (laps: number): Promise<Result[]> =>
         page.evaluate((heat) => bench.runHeat(heat), { samplers, reference, concepts, laps, stepsPerLap });
       if (warmUps > 0) await run(warmUps);
-      const [conjoin, ...others] = (await run(rounds)) as [Result, ...Result[]];
-      heats.push({ concepts, conjoin, rivals: new Map(others.map((result, at) => [rivals[at] as Rival, result])) });
+      const results = await run(rounds);
+      const of = (lane: number): Result => results[lane] ?? assert.fail('every sampler has a result');
+      heats.push({ concepts, conjoin: of(0), rivals: new Map(rivals.map((rival, at) => [rival, of(1 + at)])) });
     }
     return heats;
   });

@@ -127,7 +127,8 @@ test('a helper that is held up is left one share, and an odd window is cut in tw
         const [, , share] = event.data.args[2] as Parameters<ModelRequests['predictShare']>;
         shares.push(share);
         // The helper hears its request only once the other worker has claimed the last share.
-        if (index === 0) return share[1] === 7 * 4 ? channel.postMessage('') : undefined;
+        if (share[1] === 7 * 4) channel.postMessage('');
+        if (index === 0) return;
         event.stopImmediatePropagation();
         release = () => dispatchEvent(new MessageEvent('message', { data: event.data }));
       });

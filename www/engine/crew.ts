@@ -80,7 +80,7 @@ export class Crew {
     const { state, shares } = handout;
     const deliveries: Promise<void>[] = [];
     const work = async (ask: Lead, job: JobSpec, unsent?: Float32Array): Promise<void> => {
-      for (let share; !this.#isDismissed && (share = shares.shift()); unsent = undefined) {
+      for (let share; (share = shares.shift()); unsent = undefined) {
         const predictions = await ask('predictShare', [job, step, share, unsent]);
         if (predictions === undefined || this.#isDismissed) return;
         const delivery = this.#lead('gatherShare', [this.#job, step, share, predictions]);
