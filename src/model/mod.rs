@@ -67,7 +67,7 @@ fn differentiable(_: &[u8]) -> Option<Rc<LazyNetwork>> {
 }
 
 pub fn hash(bytes: &[u8]) -> String {
-    // A browser optimises a wasm function between calls, so one long call would run eight times slower.
+    // A browser optimises a wasm function between calls, so one long call would stay in its slow first form.
     hex::encode(bytes.chunks(1 << 14).fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 

@@ -153,6 +153,7 @@ fn round_rows(rows: &[[f32; LINE]], lines: usize, length: f32, octets: &mut Octe
 pub fn multiply(left: &[f32], [depth, columns]: [usize; 2], right: &[f32], output: &mut [f32]) {
     let (pairs, mut units) = (depth / 2, [0.0; BATCH]);
     let (right, row_length) = right.split_at((1 + pairs) * columns);
+    assert!(row_length.len() == PANEL);
     for (rows, output) in left.chunks(BATCH * depth).zip(output.chunks_mut(BATCH * columns)) {
         Octets::with_room(rows.len() / depth, pairs, |octets| {
             round_rows(rows.as_chunks().0, depth / LINE, row_length[0], octets, &mut units);
